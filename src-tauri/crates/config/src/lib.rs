@@ -1,0 +1,1 @@
+//! Discovery, parsing, variables, trust and settings.

@@ -1,0 +1,1 @@
+//! Projects and conversations, wired together for both front ends.

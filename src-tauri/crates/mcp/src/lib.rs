@@ -1,0 +1,1 @@
+//! The server pool, its transports and sign-in.

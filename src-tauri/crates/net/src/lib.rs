@@ -1,0 +1,1 @@
+//! HTTP clients with the user's proxy and certificates.

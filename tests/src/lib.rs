@@ -1,0 +1,1 @@
+//! Scenarios through the built binaries, with the scripted model and fixture servers.
