@@ -20,7 +20,7 @@ pub struct Question {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Ask {
     /// May this call run?
-    Call(CallCard),
+    Call(Box<CallCard>),
     /// This call's result holds a secret. May the model see it?
     SendSecret { item: ItemId, server: Option<String>, tool: String, secret_names: Vec<String> },
 }

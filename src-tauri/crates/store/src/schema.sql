@@ -1,0 +1,52 @@
+CREATE TABLE conversations (
+    id TEXT PRIMARY KEY,
+    project TEXT,
+    title TEXT NOT NULL,
+    created_ms INTEGER NOT NULL,
+    updated_ms INTEGER NOT NULL,
+    -- The lock file of the process that last claimed it.
+    holder TEXT
+) STRICT;
+CREATE INDEX conversations_by_project ON conversations (project);
+
+-- What the model was told about its servers. It is long, so it is kept out of the list of conversations.
+CREATE TABLE briefings (
+    conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    briefing TEXT NOT NULL
+) STRICT;
+
+-- The long columns come last, so that paging does not read them.
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    turn TEXT NOT NULL,
+    at_ms INTEGER NOT NULL,
+    -- Set on a summary: its message stands for the messages up to this item.
+    covers_to INTEGER,
+    -- What the user sees, masked. Null for a message that only the model sees.
+    body TEXT,
+    -- What the model is sent, not masked. Null for the end of a turn, and for a call with no result yet.
+    message TEXT,
+    -- A call's arguments and output, masked.
+    detail TEXT
+) STRICT;
+CREATE INDEX items_by_conversation ON items (conversation);
+CREATE INDEX summaries ON items (conversation) WHERE covers_to IS NOT NULL;
+
+-- The trace names rules by id, so an id is never used twice.
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT,
+    conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+    rule TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE projects (
+    folder TEXT PRIMARY KEY,
+    opened_ms INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE state (
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;
