@@ -1,0 +1,19 @@
+#!/bin/sh
+# Cargo starts every program through this on Linux. The scenarios get a network that has only loopback,
+# because some third-party servers listen on all interfaces or call home. Anything else starts as usual.
+set -eu
+case "${1##*/}" in
+    scenarios-*) ;;
+    *) exec "$@" ;;
+esac
+
+BERTH_TEST_PEERS=$("$(dirname "$0")/peers/install.sh")
+export BERTH_TEST_PEERS
+
+namespaces=--net
+[ "$(id -u)" = 0 ] || namespaces="--net --map-root-user"
+if ! unshare $namespaces true; then
+    echo "The scenarios need a network namespace. Allow unprivileged user namespaces, or run them as root." >&2
+    exit 1
+fi
+exec unshare $namespaces sh -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"' isolate "$@"
