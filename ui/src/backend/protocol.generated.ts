@@ -1,0 +1,451 @@
+// Written by `cargo test -p berth-protocol`. Do not edit.
+
+export type AgentError = { "code": "step_limit", steps: number, };
+
+export type AllowedBy = { "type": "read_only" } | { "type": "user", edited: boolean, } | { "type": "rule", id: number, } | { "type": "flag" } | { "type": "classifier", reason: string, };
+
+export type Answer = { "type": "allow", arguments: JsonValue | null, rule: NewRule | null, } | { "type": "deny", note: string | null, };
+
+export type Api = "chat" | "responses" | "anthropic" | "gemini";
+
+export type ApprovalMode = "manual" | "auto";
+
+export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, };
+
+export type CallCard = { item: number, 
+/**
+ * Absent for a built-in tool.
+ */
+server: string | null, tool: string, title: string, 
+/**
+ * Whole. `Request::CallArguments` gives the unmasked values for editing.
+ */
+arguments: JsonValue, reason: Problem, read_only: boolean, change: FileChange | null, 
+/**
+ * What a rule made from this call could be limited to, narrowest first.
+ */
+conditions: Array<Condition>, 
+/**
+ * False when the call would ask again whatever the rules say.
+ */
+can_make_rule: boolean, };
+
+export type CallDetail = { arguments: JsonValue, change: FileChange | null, output: ToolOutput | null, };
+
+export type CallOutcome = "open" | "ok" | "failed" | "denied" | "cancelled" | "timed_out" | "unknown" | "interrupted" | "needs_sign_in";
+
+export type CallView = { 
+/**
+ * The server's id. Absent for a built-in tool, or a name that no tool has.
+ */
+server: string | null, tool: string, title: string, 
+/**
+ * The arguments on one short line. `Request::CallDetail` gives the rest.
+ */
+summary: string, outcome: CallOutcome, allowed_by: AllowedBy | null, problem: Problem | null, duration_ms: number | null, };
+
+/**
+ * Every kind of problem. Codes are unique across the kinds.
+ */
+export type Cause = AgentError | ConfigError | HostError | ModelError | ServerError | SignInError;
+
+export type Condition = { "type": "paths_under", folder: string, } | { "type": "urls_on", host: string, } | { "type": "command_prefix", prefix: string, };
+
+export type ConfigError = { "code": "missing_variable", variable: string, } | { "code": "keychain_locked", detail: string, };
+
+export type ConversationSummary = { id: string, 
+/**
+ * The project's folder.
+ */
+project: string | null, title: string, updated_ms: number, };
+
+export type DiffKind = "same" | "removed" | "added";
+
+export type DiffLine = { kind: DiffKind, text: string, };
+
+/**
+ * Text from the model that is not yet an item.
+ */
+export type Draft = { text: string, reasoning: string, };
+
+export type Effect = "allow" | "ask" | "deny";
+
+export type Event = { "type": "snapshot", snapshot: Snapshot, } | { "type": "settings", settings: Settings, } | { "type": "models", models: ModelsView, } | { "type": "rules", rules: Array<Rule>, } | { "type": "problems", problems: Array<Problem>, } | { "type": "project", project: ProjectView, } | { "type": "conversation", summary: ConversationSummary, } | { "type": "item", conversation: string, item: Item, } | { "type": "delta", conversation: string, delta: Draft, } | { "type": "draft_dropped", conversation: string, } | { "type": "turn", turn: TurnView, } | { "type": "turn_over", conversation: string, } | { "type": "question", question: Question, } | { "type": "question_closed", id: number, };
+
+export type ExportFormat = "markdown" | "json";
+
+export type FactKind = "runs" | "contacts" | "folder" | "env" | "env_file" | "header" | "sign_in";
+
+export type FileChange = { path: string, diff: Array<DiffLine>, };
+
+/**
+ * A problem at a place in a file that the user can open.
+ */
+export type FileProblem = { file: string, line: number | null, severity: Severity, problem: Problem, };
+
+export type HostError = { "code": "unknown_server", name: string, };
+
+export type InstructionsCard = { file: string, text: string, seal: string, };
+
+export type Item = { id: number, 
+/**
+ * The trace id of its turn.
+ */
+turn: string, at_ms: number, } & ({ "type": "user", text: string, } | { "type": "assistant", text: string, reasoning: string, model: string, usage: Usage, duration_ms: number, } | { "type": "call" } & CallView | { "type": "summary", text: string, } | { "type": "end", end: TurnEnd, usage: Usage, });
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeySource = { "type": "missing" } | { "type": "variable", name: string, } | { "type": "saved", store: TokenStore, };
+
+export type Language = "system" | "en" | "zh";
+
+/**
+ * What one turn may use. Time spent waiting for the user does not count.
+ */
+export type Limits = { steps: number, 
+/**
+ * For a built-in tool. A server's calls follow its `tool_timeout_sec`.
+ */
+call_seconds: number, turn_seconds: number | null, tokens: number | null, cost_usd: number | null, calls_per_tool: number | null, };
+
+/**
+ * A model server found running on this computer.
+ */
+export type LocalProvider = { id: string, models: Array<string>, };
+
+export type LogLine = { at_ms: number, source: LogSource, text: string, };
+
+export type LogSource = "stderr" | "stdout" | "sent" | "received" | "host";
+
+export type ModelError = { "code": "no_model" };
+
+/**
+ * A model key in the project's `.env`, which is used only if the user imports it.
+ */
+export type ModelImport = { provider: string, variable: string, 
+/**
+ * Where the key and the conversation would be sent.
+ */
+base_url: string, };
+
+export type ModelsView = { 
+/**
+ * True until the environment has been read for the first time.
+ */
+loading: boolean, 
+/**
+ * `provider:model`. Absent on a first run.
+ */
+current: string | null, 
+/**
+ * Why the current model cannot be used, such as a missing key.
+ */
+problem: Problem | null, providers: Array<ProviderView>, };
+
+/**
+ * An allow rule for the tool that a card asks about.
+ */
+export type NewRule = { reach: Reach, condition: Condition | null, max_per_turn: number | null, };
+
+/**
+ * Numbers rise by one within a subscription. A front end that sees a gap subscribes again.
+ */
+export type NumberedEvent = { number: number, event: Event, };
+
+export type OutputPart = { "type": "text", text: string, omitted_bytes: number, } | { "type": "json", value: JsonValue, } | { "type": "image", media_type: string, data: string, };
+
+/**
+ * The newest items of a conversation, or those before a given one, oldest first.
+ */
+export type Page = { items: Array<Item>, has_earlier: boolean, };
+
+/**
+ * A [`Cause`] as it is sent and stored. The loose form still reads after its code has been retired.
+ */
+export type Problem = { code: string, params: Record<string, unknown>, 
+/**
+ * The English sentence.
+ */
+message: string, };
+
+export type ProjectInfo = { 
+/**
+ * The folder that was opened, with links resolved. It identifies the project in requests and events.
+ */
+folder: string, name: string, 
+/**
+ * The folder with the user's home written as `~`.
+ */
+short_path: string, };
+
+export type ProjectView = { 
+/**
+ * Absent when no folder is open. The user's own servers are loaded all the same.
+ */
+info: ProjectInfo | null, 
+/**
+ * True until the configuration has been read for the first time.
+ */
+loading: boolean, servers: Array<ServerView>, problems: Array<FileProblem>, 
+/**
+ * What the trust dialog asks. The dialog is open while this is present.
+ */
+trust: TrustPrompt | null, model_import: ModelImport | null, };
+
+/**
+ * A provider as typed into the form. What is absent keeps its value. It has no `Debug`, because of the key.
+ */
+export type ProviderDraft = { id: string, base_url: string | null, api: Api | null, key: string | null, };
+
+export type ProviderView = { 
+/**
+ * The part of a model's name before the colon.
+ */
+id: string, label: string, base_url: string, api: Api, 
+/**
+ * Whether it runs on this computer and needs no key.
+ */
+local: boolean, key: KeySource, 
+/**
+ * The page that hands out keys, or the download page of a local one.
+ */
+help_url: string | null, 
+/**
+ * Names to offer until its list has been fetched.
+ */
+models: Array<string>, };
+
+export type Question = { id: number, conversation: string, ask: Ask, };
+
+export type Reach = "chat" | "project" | "everywhere";
+
+export type ReasoningEffort = "off" | "low" | "medium" | "high" | "max";
+
+export type Reply = { "type": "done" } | { "type": "text", "value": string } | { "type": "json", "value": JsonValue } | { "type": "names", "value": Array<string> } | { "type": "saved_trust", "value": SavedTrust } | { "type": "tools", "value": Array<ToolView> } | { "type": "hits", "value": Array<ToolHit> } | { "type": "output", "value": ToolOutput } | { "type": "log", "value": Array<LogLine> } | { "type": "page", "value": Page } | { "type": "call_detail", "value": CallDetail } | { "type": "local_providers", "value": Array<LocalProvider> };
+
+/**
+ * Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
+ */
+export type Request = { "type": "open_project", folder: string | null, } | { "type": "close_project" } | { "type": "answer_trust", folder: string, answer: TrustAnswer, } | { "type": "review_trust" } | { "type": "revoke", server: string, } | { "type": "saved_trust" } | { "type": "forget_approval", approval: SavedApproval, } | { "type": "forget_denial", name: string, } | { "type": "tools", server: string, } | { "type": "search_tools", query: string, limit: number, } | { "type": "run_tool", server: string, tool: string, arguments: JsonValue, } | { "type": "restart_server", server: string, } | { "type": "server_log", server: string, } | { "type": "set_variable", server: string, name: string, value: string, } | { "type": "warm_up" } | { "type": "sign_in", server: string, method: SignInMethod, } | { "type": "paste_redirect", server: string, url: string, } | { "type": "cancel_sign_in", server: string, } | { "type": "sign_out", server: string, } | { "type": "open_conversation", conversation: string | null, } | { "type": "earlier_items", conversation: string, before: number, } | { "type": "send_message", conversation: string | null, text: string, } | { "type": "continue", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", question: number, answer: Answer, } | { "type": "call_arguments", question: number, } | { "type": "call_detail", conversation: string, item: number, } | { "type": "export", conversation: string, format: ExportFormat, } | { "type": "add_rule", rule: Rule, } | { "type": "remove_rule", id: number, } | { "type": "save_settings", settings: Settings, } | { "type": "save_provider", provider: ProviderDraft, } | { "type": "forget_key", provider: string, } | { "type": "list_models", provider: ProviderDraft, } | { "type": "test_model", provider: ProviderDraft, model: string, } | { "type": "choose_model", model: string, } | { "type": "find_local_providers" } | { "type": "import_model", base_url: string, accept: boolean, };
+
+export type Rule = { id: number, effect: Effect, 
+/**
+ * The server's id. Absent for the built-in tools.
+ */
+server: string | null, 
+/**
+ * Absent for every tool of that server.
+ */
+tool: string | null, 
+/**
+ * An allow rule holds only while the server has this fingerprint. The others follow the name.
+ */
+fingerprint: string | null, 
+/**
+ * Absent for every project.
+ */
+project: string | null, 
+/**
+ * Absent for every chat.
+ */
+conversation: string | null, condition: Condition | null, max_per_turn: number | null, };
+
+export type RunningCall = { item: number, 
+/**
+ * From 0 to 1.
+ */
+fraction: number | null, 
+/**
+ * The latest progress message, or the end of a command's output.
+ */
+message: string | null, };
+
+export type SavedApproval = { project_root: string, name: string, fingerprint: string, };
+
+/**
+ * The approvals and denials in `config.toml`.
+ */
+export type SavedTrust = { approvals: Array<SavedApproval>, denied: Array<string>, };
+
+export type Scope = "user" | "project" | "explicit";
+
+export type SealedChoice = { seal: string, choice: TrustChoice, };
+
+export type ServerChoice = { id: string, seal: string, choice: TrustChoice, };
+
+export type ServerError = { "code": "command_not_found", command: string, searched: Array<string>, };
+
+export type ServerStatus = "ok" | "unauthenticated" | "error" | "untrusted" | "denied" | "disabled" | "idle" | "connecting";
+
+export type ServerView = { status: ServerStatus, error: Problem | null, 
+/**
+ * While it starts: the last line that it wrote to stderr.
+ */
+progress: string | null, 
+/**
+ * The protocol revision in use, once known.
+ */
+revision: string | null, 
+/**
+ * How many of its tools the model is offered. `Request::Tools` gives the tools themselves.
+ */
+tool_count: number, 
+/**
+ * Where its tokens are, if the user is signed in.
+ */
+signed_in: TokenStore | null, sign_in: SignInView | null, name: string, id: string, scope: Scope, source: string, line: number | null, 
+/**
+ * Absent for an entry too broken to tell.
+ */
+transport: Transport | null, fingerprint: string, 
+/**
+ * The command line or address as written, on one line.
+ */
+target: string, 
+/**
+ * The entry as written, as indented JSON.
+ */
+definition: string, 
+/**
+ * Whether a saved approval or "Allow once" covers it, so that Revoke has something to remove.
+ */
+approved: boolean, warnings: Array<Problem>, };
+
+export type Settings = { theme: Theme, language: Language, approval_mode: ApprovalMode, 
+/**
+ * The `provider:model` that judges calls in Auto mode. Absent: the conversation's model.
+ */
+classifier_model: string | null, temperature: number | null, reasoning_effort: ReasoningEffort | null, 
+/**
+ * Overrides what is known of the model's context size.
+ */
+context_tokens: number | null, token_storage: TokenStore, 
+/**
+ * Exposed names of tools that stay on offer directly when the others are behind search.
+ */
+pinned_tools: Array<string>, limits: Limits, };
+
+export type Severity = "error" | "notice";
+
+export type SignInError = { "code": "sign_in_needed" };
+
+/**
+ * It has no `Debug`, because it carries secrets.
+ */
+export type SignInMethod = { "type": "usual" } | { "type": "device" } | { "type": "client", client_id: string, client_secret: string | null, team: string | null, } | { "type": "github_cli" } | { "type": "access_token", token: string, };
+
+/**
+ * The other ways in that this server allows.
+ */
+export type SignInOffers = { device: boolean, github_cli: boolean, access_token: boolean, };
+
+export type SignInService = "slack" | "github" | "other";
+
+/**
+ * Where a sign-in that is under way stands.
+ */
+export type SignInView = { "type": "preparing" } | { "type": "browser", url: string, offers: SignInOffers, } | { "type": "device", url: string, code: string, offers: SignInOffers, } | { "type": "needs_client", service: SignInService, redirect_url: string, offers: SignInOffers, } | { "type": "failed", problem: Problem, offers: SignInOffers, };
+
+export type Snapshot = { settings: Settings, models: ModelsView, rules: Array<Rule>, recent_projects: Array<ProjectInfo>, 
+/**
+ * The project on show.
+ */
+project: ProjectView, 
+/**
+ * That project's conversations, newest first.
+ */
+conversations: Array<ConversationSummary>, 
+/**
+ * The conversation on show. Absent for a new chat.
+ */
+conversation: string | null, page: Page, 
+/**
+ * Turns, drafts and questions are those of every project.
+ */
+turns: { [key in string]: TurnView }, drafts: { [key in string]: Draft }, questions: Array<Question>, 
+/**
+ * Faults outside any request, such as a settings file that does not parse.
+ */
+problems: Array<Problem>, };
+
+export type Theme = "system" | "light" | "dark";
+
+export type TokenStore = "keychain" | "file";
+
+export type ToolHit = { server: string, name: string, exposed_name: string, };
+
+export type ToolOutput = { is_error: boolean, parts: Array<OutputPart>, };
+
+export type ToolView = { name: string, 
+/**
+ * The name that the model sees.
+ */
+exposed_name: string, title: string | null, description: string, read_only: boolean, input_schema: JsonValue, 
+/**
+ * Why the model is not offered it, such as a filter.
+ */
+hidden: Problem | null, };
+
+export type Transport = "stdio" | "http" | "sse";
+
+/**
+ * One choice for each card that was shown. "Not now" is `Skip` for all.
+ */
+export type TrustAnswer = { servers: Array<ServerChoice>, instructions: SealedChoice | null, };
+
+export type TrustCard = { id: string, name: string, source: string, transport: Transport, 
+/**
+ * Stands for all that the card shows. The answer repeats it, so a later edit is not approved by the click.
+ */
+seal: string, facts: Array<TrustFact>, 
+/**
+ * The host of a remote server, to stress within its address.
+ */
+host: string | null, variables: Array<VariableUse>, 
+/**
+ * Whether a different version of it was approved before.
+ */
+changed: boolean, 
+/**
+ * Against that version. Empty if it was approved in another program, which keeps no text.
+ */
+diff: Array<DiffLine>, cautions: Array<Problem>, };
+
+export type TrustChoice = "skip" | "once" | "remember" | "deny";
+
+export type TrustFact = { kind: FactKind, text: string, };
+
+export type TrustPrompt = { servers: Array<TrustCard>, 
+/**
+ * The project's `AGENTS.md`, if it has one that is not yet accepted.
+ */
+instructions: InstructionsCard | null, };
+
+export type TurnEnd = { "type": "answered" } | { "type": "stopped" } | { "type": "limit", problem: Problem, } | { "type": "failed", problem: Problem, } | { "type": "interrupted" };
+
+/**
+ * A turn that is running.
+ */
+export type TurnView = { conversation: string, project: string | null, step: number, max_steps: number, usage: Usage, 
+/**
+ * What the turn is waiting for, when that needs saying: a retry, a summary, a server's start.
+ */
+waiting: Problem | null, running: Array<RunningCall>, 
+/**
+ * Messages typed during the turn, which join it at the next step.
+ */
+queued: Array<string>, };
+
+export type Usage = { 
+/**
+ * Cached tokens included.
+ */
+input_tokens: number, output_tokens: number, cache_read_tokens: number, cache_write_tokens: number, 
+/**
+ * An estimate, absent when the price is not known.
+ */
+cost_usd: number | null, };
+
+export type VariableSource = "environment" | "typed" | "project_env" | "home_env" | "default" | "missing";
+
+export type VariableUse = { name: string, source: VariableSource, };
