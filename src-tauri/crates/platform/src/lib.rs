@@ -1,1 +1,19 @@
-//! All that differs by operating system.
+//! All that differs by operating system. It compiles no C, so it can be type-checked for any of them.
+
+mod environment;
+pub mod files;
+pub mod keychain;
+mod login_shell;
+mod process_tree;
+mod programs;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub use environment::Environment;
+pub use process_tree::ProcessTree;
+pub use programs::{ProgramNotFound, find_program, shell_command, spawn_detached};
+
+/// Milliseconds since the Unix epoch.
+pub fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as u64)
+}

@@ -53,8 +53,13 @@ pub struct FileChange {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Answer {
     /// `arguments` replaces those of the call.
-    Allow { arguments: Option<Value>, rule: Option<NewRule> },
-    Deny { note: Option<String> },
+    Allow {
+        arguments: Option<Value>,
+        rule: Option<NewRule>,
+    },
+    Deny {
+        note: Option<String>,
+    },
 }
 
 /// An allow rule for the tool that a card asks about.

@@ -39,13 +39,26 @@ pub struct Item {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ItemBody {
-    User { text: String },
+    User {
+        text: String,
+    },
     /// One step of the model. The calls that it asks for follow as items of their own.
-    Assistant { text: String, reasoning: String, model: String, usage: Usage, duration_ms: u64 },
+    Assistant {
+        text: String,
+        reasoning: String,
+        model: String,
+        usage: Usage,
+        duration_ms: u64,
+    },
     Call(CallView),
     /// From here on the model sees this text in place of the earlier turns.
-    Summary { text: String },
-    End { end: TurnEnd, usage: Usage },
+    Summary {
+        text: String,
+    },
+    End {
+        end: TurnEnd,
+        usage: Usage,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -106,10 +119,18 @@ pub struct ToolOutput {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum OutputPart {
     /// `omitted_bytes` more follow, which are not shown.
-    Text { text: String, omitted_bytes: u64 },
-    Json { value: Value },
+    Text {
+        text: String,
+        omitted_bytes: u64,
+    },
+    Json {
+        value: Value,
+    },
     /// `data` is base64.
-    Image { media_type: String, data: String },
+    Image {
+        media_type: String,
+        data: String,
+    },
 }
 
 /// A turn that is running.
@@ -149,8 +170,12 @@ pub enum TurnEnd {
     Answered,
     Stopped,
     /// The user may continue.
-    Limit { problem: Problem },
-    Failed { problem: Problem },
+    Limit {
+        problem: Problem,
+    },
+    Failed {
+        problem: Problem,
+    },
     /// Berth ended during the turn.
     Interrupted,
 }

@@ -42,25 +42,55 @@ pub struct NumberedEvent {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     /// First in each subscription, and again when another project or conversation goes on show.
-    Snapshot { snapshot: Box<Snapshot> },
-    Settings { settings: Settings },
-    Models { models: ModelsView },
-    Rules { rules: Vec<Rule> },
-    Problems { problems: Vec<Problem> },
+    Snapshot {
+        snapshot: Box<Snapshot>,
+    },
+    Settings {
+        settings: Settings,
+    },
+    Models {
+        models: ModelsView,
+    },
+    Rules {
+        rules: Vec<Rule>,
+    },
+    Problems {
+        problems: Vec<Problem>,
+    },
     /// The project on show changed.
-    Project { project: Box<ProjectView> },
+    Project {
+        project: Box<ProjectView>,
+    },
     /// A conversation is new, or changed.
-    Conversation { summary: ConversationSummary },
+    Conversation {
+        summary: ConversationSummary,
+    },
     /// An item is new, or replaces the one with its id. An assistant item also clears the draft.
-    Item { conversation: ConversationId, item: Box<Item> },
+    Item {
+        conversation: ConversationId,
+        item: Box<Item>,
+    },
     /// Text to add to the draft.
-    Delta { conversation: ConversationId, delta: Draft },
+    Delta {
+        conversation: ConversationId,
+        delta: Draft,
+    },
     /// The draft is void, because the request is being sent again.
-    DraftDropped { conversation: ConversationId },
+    DraftDropped {
+        conversation: ConversationId,
+    },
     /// A turn began, or changed.
-    Turn { turn: TurnView },
+    Turn {
+        turn: TurnView,
+    },
     /// The turn is over, and its draft is gone.
-    TurnOver { conversation: ConversationId },
-    Question { question: Box<Question> },
-    QuestionClosed { id: QuestionId },
+    TurnOver {
+        conversation: ConversationId,
+    },
+    Question {
+        question: Box<Question>,
+    },
+    QuestionClosed {
+        id: QuestionId,
+    },
 }

@@ -74,6 +74,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { steps: 30, call_seconds: 120, turn_seconds: None, tokens: None, cost_usd: None, calls_per_tool: None }
+        Self {
+            steps: 30,
+            call_seconds: 120,
+            turn_seconds: None,
+            tokens: None,
+            cost_usd: None,
+            calls_per_tool: None,
+        }
     }
 }

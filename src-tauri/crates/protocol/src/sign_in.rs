@@ -11,12 +11,26 @@ use crate::Problem;
 pub enum SignInView {
     Preparing,
     /// Waiting for the redirect from `url`, or for the user to paste it.
-    Browser { url: String, offers: SignInOffers },
+    Browser {
+        url: String,
+        offers: SignInOffers,
+    },
     /// Waiting for the user to enter `code` at `url`.
-    Device { url: String, code: String, offers: SignInOffers },
+    Device {
+        url: String,
+        code: String,
+        offers: SignInOffers,
+    },
     /// The server registers no clients, so the user has to bring an id.
-    NeedsClient { service: SignInService, redirect_url: String, offers: SignInOffers },
-    Failed { problem: Problem, offers: SignInOffers },
+    NeedsClient {
+        service: SignInService,
+        redirect_url: String,
+        offers: SignInOffers,
+    },
+    Failed {
+        problem: Problem,
+        offers: SignInOffers,
+    },
 }
 
 /// The other ways in that this server allows.
@@ -44,9 +58,15 @@ pub enum SignInMethod {
     Usual,
     Device,
     /// The usual flow with a client that the user registered. It is remembered.
-    Client { client_id: String, client_secret: Option<String>, team: Option<String> },
+    Client {
+        client_id: String,
+        client_secret: Option<String>,
+        team: Option<String>,
+    },
     GithubCli,
-    AccessToken { token: String },
+    AccessToken {
+        token: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
