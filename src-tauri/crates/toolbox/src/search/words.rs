@@ -1,0 +1,82 @@
+//! Cuts text into words: at signs, at changes of case, and through Chinese, which has no spaces.
+
+use super::lexicon::Lexicon;
+
+const LONGEST_CHINESE_WORD: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Word<'a> {
+    /// A word of a script that has spaces, or a number.
+    Spelled(&'a str),
+    /// Two neighbouring Chinese characters, or one that stands alone. Pairs match words that the glossary lacks.
+    Pair(&'a str),
+    /// A Chinese word that the glossary has.
+    Glossed(&'a str),
+}
+
+pub(super) fn words<'a>(text: &'a str, lexicon: &Lexicon, mut found: impl FnMut(Word<'a>)) {
+    let mut rest = text;
+    while let Some(start) = rest.find(char::is_alphanumeric) {
+        rest = &rest[start..];
+        let chinese = rest.starts_with(is_unspaced);
+        let end = rest.find(|sign: char| !sign.is_alphanumeric() || is_unspaced(sign) != chinese);
+        let (run, after) = rest.split_at(end.unwrap_or(rest.len()));
+        if chinese {
+            chinese_words(run, lexicon, &mut found);
+        } else {
+            spelled_words(run, &mut found);
+        }
+        rest = after;
+    }
+}
+
+/// Chinese characters and Japanese kana.
+pub(super) fn is_unspaced(sign: char) -> bool {
+    matches!(sign, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// `getHTTPStatus` gives its three parts, and itself too, so that `GitHub` still matches `github`.
+fn spelled_words<'a>(run: &'a str, found: &mut impl FnMut(Word<'a>)) {
+    let bytes = run.as_bytes();
+    let mut start = 0;
+    for at in 1..bytes.len() {
+        let (before, here) = (bytes[at - 1], bytes[at]);
+        // Two small letters must follow, or `URLs` would be cut.
+        let opens_word =
+            || bytes.get(at + 1..at + 3).is_some_and(|next| next.iter().all(u8::is_ascii_lowercase));
+        if here.is_ascii_uppercase() && (before.is_ascii_lowercase() || opens_word()) {
+            found(Word::Spelled(&run[start..at]));
+            start = at;
+        }
+    }
+    if start > 0 {
+        found(Word::Spelled(&run[start..]));
+    }
+    found(Word::Spelled(run));
+}
+
+fn chinese_words<'a>(run: &'a str, lexicon: &Lexicon, found: &mut impl FnMut(Word<'a>)) {
+    let edges: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
+    let length = edges.len() - 1;
+    if length == 1 {
+        found(Word::Pair(run));
+    }
+    for pair in edges.windows(3) {
+        found(Word::Pair(&run[pair[0]..pair[2]]));
+    }
+    // The longest word wins, so that 数据库 is a database and not data.
+    let mut at = 0;
+    while at < length {
+        let ends = (at + 1..=length.min(at + LONGEST_CHINESE_WORD)).rev();
+        match ends
+            .map(|end| (end, &run[edges[at]..edges[end]]))
+            .find(|(_, word)| lexicon.meaning(word).is_some())
+        {
+            Some((end, word)) => {
+                found(Word::Glossed(word));
+                at = end;
+            }
+            None => at += 1,
+        }
+    }
+}
