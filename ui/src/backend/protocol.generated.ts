@@ -1,6 +1,6 @@
 // Written by `cargo test -p berth-protocol`. Do not edit.
 
-export type AgentError = { "code": "step_limit", steps: number, };
+export type AgentError = { "code": "history_damaged", path: string, detail: string, } | { "code": "history_too_new", path: string, } | { "code": "history_unusable", path: string, detail: string, } | { "code": "no_such_conversation", id: string, } | { "code": "conversation_busy" } | { "code": "step_limit", steps: number, };
 
 export type AllowedBy = { "type": "read_only" } | { "type": "user", edited: boolean, } | { "type": "rule", id: number, } | { "type": "flag" } | { "type": "classifier", reason: string, };
 
@@ -117,7 +117,10 @@ export type LogLine = { at_ms: number, source: LogSource, text: string, };
 
 export type LogSource = "stderr" | "stdout" | "sent" | "received" | "host";
 
-export type ModelError = { "code": "no_model" };
+/**
+ * `provider` is a provider's id, and `detail` its own words with the key masked.
+ */
+export type ModelError = { "code": "no_model" } | { "code": "model_name_invalid", name: string, } | { "code": "provider_unknown", provider: string, known: string, } | { "code": "provider_id_invalid", provider: string, } | { "code": "provider_address_invalid", provider: string, } | { "code": "model_key_missing", provider: string, variable: string, } | { "code": "model_key_invalid", provider: string, } | { "code": "model_key_for_other_address", provider: string, base_url: string, } | { "code": "model_key_refused", provider: string, detail: string, } | { "code": "model_quota_spent", provider: string, detail: string, } | { "code": "model_rate_limited", provider: string, detail: string, } | { "code": "model_unavailable", provider: string, detail: string, } | { "code": "model_not_found", provider: string, detail: string, } | { "code": "model_request_refused", provider: string, detail: string, } | { "code": "model_unreachable", provider: string, base_url: string, detail: string, } | { "code": "model_reply_unreadable", provider: string, detail: string, } | { "code": "model_stream_cut", provider: string, } | { "code": "model_stalled", provider: string, seconds: number, } | { "code": "model_answer_endless", provider: string, megabytes: number, } | { "code": "model_too_many_tools", provider: string, count: number, limit: number, } | { "code": "context_overflow" };
 
 /**
  * A model key in the project's `.env`, which is used only if the user imports it.

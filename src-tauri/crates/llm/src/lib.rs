@@ -1,1 +1,6 @@
 //! Model providers.
+
+mod message;
+
+pub use berth_protocol::ModelError;
+pub use message::{Answer, Finish, Message, Part, Prompt, Streamed, ToolCall, ToolSpec};
