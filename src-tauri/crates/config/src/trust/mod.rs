@@ -1,0 +1,146 @@
+//! Whether a server may run. Until a project's server may, none of the user's variables is put into it.
+
+mod answer;
+mod card;
+mod cautions;
+mod grants;
+pub(crate) mod instructions;
+mod pins;
+mod policy;
+mod review;
+
+use berth_platform::Environment;
+use berth_protocol::{ConfigError, Problem, Scope, ServerStatus};
+
+pub use answer::{answer_trust, forget_approval, forget_denial, revoke, saved_trust};
+pub use grants::Grants;
+pub(crate) use policy::Policy;
+
+use crate::context::Context;
+use crate::entry::{Entry, is_disabled};
+use crate::project::Project;
+use crate::source::Declared;
+use crate::text::path_text;
+use pins::History;
+use review::Review;
+
+/// Proof that a server may run. Only [`decide`] makes one.
+pub(crate) struct Trusted<'a> {
+    declared: &'a Declared,
+    /// The very values that were compared with the approval. The file is not read again.
+    env_file: Environment,
+}
+
+impl Trusted<'_> {
+    pub fn declared(&self) -> &Declared {
+        self.declared
+    }
+
+    pub fn env_file(&self) -> &Environment {
+        &self.env_file
+    }
+}
+
+pub(crate) struct Decision<'a> {
+    pub verdict: Verdict<'a>,
+    /// Whether the user stands behind the entry, even if it is off or broken. Only then does it replace their own.
+    pub trusted: bool,
+    /// Whether that is by an approval, which can be revoked.
+    pub approved: bool,
+    pub warnings: Vec<Problem>,
+}
+
+pub(crate) enum Verdict<'a> {
+    Run(Trusted<'a>),
+    Ask(Box<Review<'a>>),
+    Refuse(ServerStatus, Option<ConfigError>),
+}
+
+/// What is known from the server's name and fingerprint alone.
+enum Standing<'a> {
+    /// The user's own, or allowed for this run whatever it holds.
+    Allowed,
+    /// It needs an approval whose pins still hold. `saved` says whether `config.toml` has one.
+    Open {
+        project: &'a Project,
+        saved: bool,
+    },
+    Barred(ServerStatus, ConfigError),
+}
+
+fn standing<'a>(declared: &Declared, context: &Context<'a>) -> Standing<'a> {
+    let Some(project) = context.inputs.project.filter(|_| declared.scope == Scope::Project) else {
+        return Standing::Allowed;
+    };
+    let Some(policy) = &context.policy else {
+        let file = path_text(&context.inputs.home.config_toml());
+        return Standing::Barred(ServerStatus::Untrusted, ConfigError::TrustPolicyUnreadable { file });
+    };
+    if let Some(setting) = policy.denied_by(declared) {
+        let error = ConfigError::TrustDenied { server: declared.name.clone(), setting: setting.into() };
+        return Standing::Barred(ServerStatus::Denied, error);
+    }
+    if context.inputs.flags.trust_project_mcp || policy.allows_by_name(declared) {
+        return Standing::Allowed;
+    }
+    Standing::Open { project, saved: policy.approves(project, declared) }
+}
+
+pub(crate) fn decide<'a>(declared: &'a Declared, context: &Context<'a>) -> Decision<'a> {
+    let standing = standing(declared, context);
+    let approved = matches!(standing, Standing::Open { saved: true, .. });
+    let trusted = approved || matches!(standing, Standing::Allowed);
+    let refuse = |status, error| Decision {
+        verdict: Verdict::Refuse(status, error),
+        trusted,
+        approved,
+        warnings: Vec::new(),
+    };
+
+    if let Standing::Barred(status, error) = standing {
+        return refuse(status, Some(error));
+    }
+    if is_disabled(&declared.written)
+        || context.policy.as_ref().is_some_and(|policy| policy.turns_off(declared))
+    {
+        return refuse(ServerStatus::Disabled, None);
+    }
+    let env_file = match Entry::parse(declared, &declared.written)
+        .and_then(|entry| context.read_env_file(declared, &entry))
+    {
+        Ok(env_file) => env_file,
+        Err(error) => return refuse(ServerStatus::Error, Some(error)),
+    };
+    let mut warnings: Vec<_> = env_file.problems.into_iter().map(|problem| problem.problem).collect();
+    let run = Verdict::Run(Trusted { declared, env_file: env_file.values.clone() });
+    let Standing::Open { project, saved } = standing else {
+        return Decision { verdict: run, trusted, approved, warnings };
+    };
+
+    let review = match Review::new(declared, project, &env_file.values, context) {
+        Ok(review) => review,
+        Err(error) => return refuse(ServerStatus::Error, Some(error)),
+    };
+    let once = context
+        .inputs
+        .grants
+        .allowed_once(project, declared)
+        .is_some_and(|approval| review.is_covered_by(&approval));
+    let covered = once
+        || saved
+            && pins_hold(&review, context).unwrap_or_else(|error| {
+                warnings.push(error.into());
+                false
+            });
+    let verdict = if covered { run } else { Verdict::Ask(Box::new(review)) };
+    Decision { verdict, trusted: covered, approved: covered || saved, warnings }
+}
+
+fn pins_hold(review: &Review, context: &Context) -> Result<bool, ConfigError> {
+    let history = History::of(context.inputs.home, review.project.root(), &review.declared.name);
+    match history.read()?.iter().find(|approval| approval.fingerprint == review.declared.fingerprint) {
+        Some(approval) => Ok(review.is_covered_by(approval)),
+        // The approval was made in dcode, which keeps no pins, so they are taken now.
+        None => history.add(review.approval()).map(|()| true),
+    }
+}

@@ -1,0 +1,79 @@
+//! What an approval covers beyond the entry's text. It is kept in Berth's own folder, as dcode has no place for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use berth_protocol::ConfigError;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::fingerprint::hash;
+use crate::home::Home;
+use crate::text::{path_text, read_record, remove_file, write_record};
+
+/// Each kind of pin is a field here, taken in `Review::new` and compared in `changes_since`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Pins {
+    /// By name, a hash of each value that the entry takes from the project's `.env`.
+    pub variables: BTreeMap<String, String>,
+    /// The same for its `envFile`.
+    pub env_file: BTreeMap<String, String>,
+}
+
+impl Pins {
+    /// A caution for each kind that differs. `overridden` are the variables that the user now sets, which ask nothing.
+    pub fn changes_since(&self, approved: &Self, overridden: impl Fn(&str) -> bool) -> Vec<ConfigError> {
+        let variables = differing(&self.variables, &approved.variables).filter(|name| !overridden(name));
+        let names: BTreeSet<_> = variables.chain(differing(&self.env_file, &approved.env_file)).collect();
+        let variables = Vec::from_iter(names).join(", ");
+        (!variables.is_empty())
+            .then_some(ConfigError::CautionValuesChanged { variables })
+            .into_iter()
+            .collect()
+    }
+}
+
+fn differing<'a>(
+    one: &'a BTreeMap<String, String>,
+    other: &'a BTreeMap<String, String>,
+) -> impl Iterator<Item = &'a str> {
+    one.keys().chain(other.keys()).filter(|name| one.get(*name) != other.get(*name)).map(String::as_str)
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Approval {
+    pub fingerprint: String,
+    pub pins: Pins,
+    /// The entry as its card showed it, to compare a later version with.
+    pub text: String,
+}
+
+/// The approved versions of one server in one project, oldest first. It grants nothing without a row in `config.toml`.
+pub(super) struct History(PathBuf);
+
+impl History {
+    pub fn of(home: &Home, root: &Path, name: &str) -> Self {
+        Self(
+            home.berth_dir()
+                .join("pins")
+                .join(format!("{}.json", &hash(&json!([path_text(root), name.trim()]))[..32])),
+        )
+    }
+
+    pub fn read(&self) -> Result<Vec<Approval>, ConfigError> {
+        Ok(read_record(&self.0)?.unwrap_or_default())
+    }
+
+    pub fn add(&self, approval: Approval) -> Result<(), ConfigError> {
+        write_record(&self.0, &[self.read()?, vec![approval]].concat())
+    }
+
+    pub fn replace(&self, approval: Approval) -> Result<(), ConfigError> {
+        write_record(&self.0, &[approval])
+    }
+
+    pub fn remove(&self) -> Result<(), ConfigError> {
+        remove_file(&self.0)
+    }
+}
