@@ -13,5 +13,6 @@
 //!
 //! The kit panics when it cannot do its job, as that is how a test fails.
 
+pub mod model;
 pub mod peers;
 pub mod sandbox;
