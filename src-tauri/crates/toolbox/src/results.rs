@@ -73,9 +73,8 @@ pub fn find(text: &str, pattern: &str) -> String {
         if part.end == text.len() {
             break;
         }
-        // Matches already on show are passed over, but not one that the end of the part may have cut.
-        from = text.floor_char_boundary(part.end.saturating_sub(pattern.len() - 1)).max(found.end());
-        from = from.max(text.ceil_char_boundary(found.start() + 1));
+        // Matches on show are passed over, but not those near the end of the part, which may be cut.
+        from = text.floor_char_boundary(part.end - FIND_BYTES / 3).max(found.end());
     }
     if places.is_empty() { "[No matches.]".into() } else { places.join("\n") }
 }
