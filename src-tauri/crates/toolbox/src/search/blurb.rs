@@ -11,9 +11,10 @@ const MAX_WORDS: usize = 10;
 /// A description says what the tool is for first, and how to call it later.
 const OPENING_BYTES: usize = 200;
 /// Words that any server's tools might use.
-const GENERAL: &str = "all allow args available based call current data default detail each existing function get \
-    given include info information input list more multiple name new not one optional output parameter provide \
-    query result retrieve return server set show specific specified specify support tool type value";
+const GENERAL: &str = "all allow args available based between call comprehensive current data default detail \
+    different each existing first function get given include info information input list more multiple name new \
+    not one optional out output parameter perform provide query required result retrieve return server set show \
+    specific specified specify support tool type user value various";
 
 /// The words that most of the descriptions share, as a list of at most 90 bytes. Words shaped like a
 /// tool's name are left out. It is empty when the descriptions say nothing.
@@ -80,7 +81,7 @@ fn plain_words<'a>(text: &'a str, lexicon: &Lexicon) -> Vec<&'a str> {
         Word::Glossed(word) => {
             plain.extend(lexicon.meaning(word).into_iter().flat_map(|english| english.split(' ')))
         }
-        Word::Pair(pair) => pairs.push(pair),
+        Word::Pair { text, .. } => pairs.push(text),
         Word::Spelled(_) => {}
     });
     if plain.is_empty() { pairs.into_iter().step_by(2).collect() } else { plain }

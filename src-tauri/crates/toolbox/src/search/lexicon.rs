@@ -15,35 +15,37 @@ const FILLER: &str = "a about after also am an and any are as at be been before 
 /// Longer than any word: a hash or a blob, which stemming would only waste time on.
 const MAX_STEMMED_BYTES: usize = 40;
 
+/// The word lists are parsed on first use, since much text needs neither.
 pub(super) struct Lexicon {
     stemmer: Stemmer,
     filler: HashSet<&'static str>,
-    glossary: HashMap<&'static str, &'static str>,
+    glossary: OnceLock<HashMap<&'static str, &'static str>>,
     synonyms: OnceLock<Vec<Vec<String>>>,
 }
 
 impl Lexicon {
     pub fn new() -> Self {
-        let entries = entries(include_str!("glossary.txt")).filter_map(|line| line.split_once(": "));
         Self {
             stemmer: Stemmer::create(Algorithm::English),
             filler: FILLER.split(' ').collect(),
-            glossary: entries
-                .flat_map(|(english, chinese)| chinese.split(' ').map(move |word| (word, english)))
-                .collect(),
+            glossary: OnceLock::new(),
             synonyms: OnceLock::new(),
         }
     }
 
     pub fn meaning(&self, chinese: &str) -> Option<&'static str> {
-        self.glossary.get(chinese).copied()
+        let glossary = self.glossary.get_or_init(|| {
+            let entries = entries(include_str!("glossary.txt")).filter_map(|line| line.split_once(": "));
+            entries.flat_map(|(english, words)| words.split(' ').map(move |word| (word, english))).collect()
+        });
+        glossary.get(chinese).copied()
     }
 
     /// The terms that a word is indexed and searched under. Filler has none.
     pub fn terms(&self, word: Word) -> Vec<String> {
         match word {
             Word::Spelled(word) => self.stem(word).into_iter().collect(),
-            Word::Pair(pair) => vec![pair.into()],
+            Word::Pair { text, .. } => vec![text.into()],
             Word::Glossed(word) => self.meaning(word).map(|english| self.stems(english)).unwrap_or_default(),
         }
     }

@@ -5,7 +5,7 @@ mod blurb;
 mod lexicon;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
@@ -15,17 +15,20 @@ use words::{Word, words};
 
 /// What a word counts for in each field, and how much a long field weakens it (BM25's `b`).
 const FIELDS: [(f32, f32); 5] = [
-    (3.0, 0.5),  // the tool's name
-    (1.0, 0.3),  // the server's name
+    (2.5, 0.5),  // the tool's name
+    (2.0, 0.3),  // the server's name
     (1.0, 0.6),  // the description
-    (0.5, 0.5),  // names of parameters
+    (0.4, 0.5),  // names of parameters
     (0.25, 0.6), // descriptions and choices of parameters
 ];
 /// How soon repeats of a word stop counting (BM25's `k1`).
-const SATURATION: f32 = 1.5;
+const SATURATION: f32 = 1.2;
 const SYNONYM_WEIGHT: f32 = 0.5;
+/// For a pair of Chinese characters in a query, by how many of the two the glossary explains. Counting
+/// those twice would rank any tool described in Chinese above the right one described in English.
+const PAIR_WEIGHTS: [f32; 3] = [1.0, 0.3, 0.1];
 const MAX_FIELD_BYTES: usize = 4 << 10;
-const MAX_SCHEMA_DEPTH: usize = 4;
+const MAX_SCHEMA_DEPTH: usize = 5;
 
 pub struct Document<'a> {
     pub server: &'a str,
@@ -40,6 +43,8 @@ pub struct SearchIndex {
     /// For each term, the documents that have it and how strongly, from 0 to 1.
     postings: Vec<Vec<(usize, f32)>>,
     names: Vec<String>,
+    /// The documents of each server.
+    servers: Vec<Vec<usize>>,
 }
 
 impl SearchIndex {
@@ -47,10 +52,12 @@ impl SearchIndex {
         let lexicon = Lexicon::new();
         let mut terms = HashMap::new();
         let mut names = Vec::new();
+        let mut servers: HashMap<&str, Vec<usize>> = HashMap::new();
         // Stemming is the slow part, so it is done once for each spelling.
         let mut known: HashMap<Word, Vec<usize>> = HashMap::new();
         let mut analysed: Vec<[Vec<usize>; FIELDS.len()]> = Vec::new();
         for document in documents {
+            servers.entry(document.server).or_default().push(names.len());
             names.push(document.name.to_lowercase());
             analysed.push(field_texts(&document).map(|texts| {
                 let mut field = Vec::new();
@@ -69,23 +76,28 @@ impl SearchIndex {
             }));
         }
         let postings = postings(&analysed, terms.len());
-        Self { lexicon, terms, postings, names }
+        Self { lexicon, terms, postings, names, servers: servers.into_values().collect() }
     }
 
     /// Positions of the best documents, best first. One that shares no word with the query is left out.
     pub fn search(&self, query: &str, limit: usize) -> Vec<usize> {
         let query = clip(query, MAX_FIELD_BYTES);
-        let mut terms = Vec::new();
-        words(query, &self.lexicon, |word| terms.extend(self.lexicon.terms(word)));
-        terms.sort_unstable();
-        terms.dedup();
+        let mut terms = BTreeMap::new();
+        words(query, &self.lexicon, |word| {
+            let weight = match word {
+                Word::Pair { glossed, .. } => PAIR_WEIGHTS[glossed],
+                _ => 1.0,
+            };
+            terms.extend(self.lexicon.terms(word).into_iter().map(|term| (term, weight)));
+        });
 
         let mut scores = vec![0.0; self.names.len()];
-        for term in &terms {
+        for (term, weight) in &terms {
             for (score, gain) in scores.iter_mut().zip(self.gains(term)) {
-                *score += gain;
+                *score += weight * gain;
             }
         }
+        self.add_server_scores(&mut scores);
         let named = self.named_in(query);
         let mut found: Vec<usize> = (0..scores.len()).filter(|&at| named[at] || scores[at] > 0.0).collect();
         found.sort_by(|&left, &right| {
@@ -93,6 +105,19 @@ impl SearchIndex {
         });
         found.truncate(limit);
         found
+    }
+
+    /// A tool's own words often leave out what its whole server is about, so each tool that matches at all
+    /// also earns the mean score of its server.
+    fn add_server_scores(&self, scores: &mut [f32]) {
+        for documents in &self.servers {
+            let mean = documents.iter().map(|&at| scores[at]).sum::<f32>() / documents.len() as f32;
+            for &at in documents {
+                if scores[at] > 0.0 {
+                    scores[at] += mean;
+                }
+            }
+        }
     }
 
     /// What each document earns for one term: the best of the term and its synonyms, not their sum.
@@ -167,18 +192,23 @@ fn field_texts<'a>(document: &Document<'a>) -> [Vec<&'a str>; FIELDS.len()] {
 }
 
 fn parameters<'a>(schema: &'a Value, depth: usize, names: &mut Vec<&'a str>, details: &mut Vec<&'a str>) {
-    let list = |key| schema.get(key).and_then(Value::as_array).into_iter().flatten();
-    details.extend(schema.get("description").and_then(Value::as_str));
-    details.extend(list("enum").filter_map(Value::as_str));
-    if depth == 0 {
-        return;
-    }
-    for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten() {
-        names.push(name);
-        parameters(property, depth - 1, names, details);
-    }
-    for inner in list("anyOf").chain(list("oneOf")).chain(list("allOf")).chain(schema.get("items")) {
-        parameters(inner, depth - 1, names, details);
+    let (Some(keywords), Some(depth)) = (schema.as_object(), depth.checked_sub(1)) else { return };
+    for (keyword, value) in keywords {
+        match (keyword.as_str(), value) {
+            ("description", Value::String(text)) => details.push(text),
+            ("enum", Value::Array(choices)) => details.extend(choices.iter().filter_map(Value::as_str)),
+            ("items", _) => parameters(value, depth, names, details),
+            ("anyOf" | "oneOf" | "allOf", Value::Array(options)) => {
+                options.iter().for_each(|option| parameters(option, depth, names, details));
+            }
+            ("properties", Value::Object(properties)) => {
+                for (name, property) in properties {
+                    names.push(name);
+                    parameters(property, depth, names, details);
+                }
+            }
+            _ => {}
+        }
     }
 }
 

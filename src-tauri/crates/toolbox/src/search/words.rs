@@ -9,7 +9,11 @@ pub(super) enum Word<'a> {
     /// A word of a script that has spaces, or a number.
     Spelled(&'a str),
     /// Two neighbouring Chinese characters, or one that stands alone. Pairs match words that the glossary lacks.
-    Pair(&'a str),
+    Pair {
+        text: &'a str,
+        /// How many of its characters belong to a word that the glossary has.
+        glossed: usize,
+    },
     /// A Chinese word that the glossary has.
     Glossed(&'a str),
 }
@@ -58,12 +62,7 @@ fn spelled_words<'a>(run: &'a str, found: &mut impl FnMut(Word<'a>)) {
 fn chinese_words<'a>(run: &'a str, lexicon: &Lexicon, found: &mut impl FnMut(Word<'a>)) {
     let edges: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
     let length = edges.len() - 1;
-    if length == 1 {
-        found(Word::Pair(run));
-    }
-    for pair in edges.windows(3) {
-        found(Word::Pair(&run[pair[0]..pair[2]]));
-    }
+    let mut glossed = vec![0; length];
     // The longest word wins, so that 数据库 is a database and not data.
     let mut at = 0;
     while at < length {
@@ -74,9 +73,19 @@ fn chinese_words<'a>(run: &'a str, lexicon: &Lexicon, found: &mut impl FnMut(Wor
         {
             Some((end, word)) => {
                 found(Word::Glossed(word));
+                glossed[at..end].fill(1);
                 at = end;
             }
             None => at += 1,
         }
+    }
+    if length == 1 {
+        found(Word::Pair { text: run, glossed: glossed[0] });
+    }
+    for at in 1..length {
+        found(Word::Pair {
+            text: &run[edges[at - 1]..edges[at + 1]],
+            glossed: glossed[at - 1] + glossed[at],
+        });
     }
 }

@@ -47,6 +47,19 @@ fn the_right_tool_comes_first() {
 }
 
 #[test]
+fn sharing_a_language_does_not_beat_sharing_a_meaning() {
+    let tools = [("a", "wipe", "删除文件内容"), ("b", "cat", "Read the contents of a file")];
+    assert_eq!(index(&[&tools[..], &TOOLS].concat()).search("读取文件内容", 2), [1, 0]);
+}
+
+#[test]
+fn what_a_server_is_about_decides_between_like_tools() {
+    let tools = [("a", "save", ""), ("a", "crop", "A photo"), ("b", "save", ""), ("b", "add", "A slide")];
+    let found = index(&tools).search("save the slides", 4);
+    assert_eq!(found.iter().find(|&&at| tools[at].1 == "save"), Some(&2));
+}
+
+#[test]
 fn nothing_in_common_finds_nothing() {
     for query in ["", "the of a", "zebra", "？"] {
         assert_eq!(index(&TOOLS).search(query, 5), [0; 0], "{query}");
@@ -60,7 +73,7 @@ fn a_blurb_has_the_shared_words_and_no_tool_names() {
         "Get the rows of a worksheet in a workbook. Call open_workbook first.",
         "Deletes worksheets, unlike clearSheet or clear-cells.\n\nArgs: zebra",
     ]);
-    assert_eq!(blurb, "worksheet, rows, workbook, first, deletes, unlike");
+    assert_eq!(blurb, "worksheet, rows, workbook, deletes, unlike");
     assert_eq!(server_blurb(["搜索附近的酒店", "查询酒店的价格"]), "hotel, search, nearby, price");
     assert_eq!(server_blurb([""]), "");
 }
