@@ -30,6 +30,13 @@ impl Tool {
     fn description(&self) -> &str {
         self.description.as_deref().unwrap_or_default()
     }
+
+    /// Its server, name, description and the names of its parameters.
+    fn text(&self) -> String {
+        let parameters = self.schema["properties"].as_object().into_iter().flat_map(|all| all.keys());
+        let parts = [&self.server, &self.name].into_iter().chain(parameters).map(String::as_str);
+        parts.chain([self.description()]).collect::<Vec<_>>().join(" ")
+    }
 }
 
 #[derive(Deserialize)]
@@ -80,8 +87,8 @@ fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<T>> {
 }
 
 fn recall(tools: &[Tool], tasks: &[Task], search: impl Fn(&str) -> Vec<usize>) -> String {
-    let is_chinese = |tool: &&Tool| tool.description().contains(|sign| matches!(sign, '一'..='鿿'));
-    let chinese: BTreeSet<&String> = tools.iter().filter(is_chinese).map(|tool| &tool.name).collect();
+    let chinese: BTreeSet<&String> =
+        tools.iter().filter(|tool| tool.description().contains(is_chinese)).map(|tool| &tool.name).collect();
     let (mut all, mut in_chinese, mut by_task) = (Vec::new(), Vec::new(), Vec::new());
     for task in tasks.iter().filter(|task| !task.gold.is_empty()) {
         let found: BTreeSet<&String> =
@@ -103,11 +110,15 @@ fn recall(tools: &[Tool], tasks: &[Task], search: impl Fn(&str) -> Vec<usize>) -
     )
 }
 
+fn is_chinese(sign: char) -> bool {
+    matches!(sign, '一'..='鿿')
+}
+
 fn count(hits: &[bool]) -> usize {
     hits.iter().filter(|&&hit| hit).count()
 }
 
-/// Textbook BM25 (k1 = 1.2, b = 0.75) over each tool's name and description, cut at signs and in lower case.
+/// Textbook BM25 (k1 = 1.2, b = 0.75) over [`Tool::text`], cut at signs and at each Chinese character.
 struct PlainBm25 {
     documents: Vec<Vec<String>>,
     holders: HashMap<String, usize>,
@@ -115,8 +126,7 @@ struct PlainBm25 {
 
 impl PlainBm25 {
     fn new(tools: &[Tool]) -> Self {
-        let documents: Vec<_> =
-            tools.iter().map(|tool| split(&format!("{} {}", tool.name, tool.description()))).collect();
+        let documents: Vec<_> = tools.iter().map(|tool| split(&tool.text())).collect();
         let mut holders = HashMap::new();
         for word in documents.iter().flat_map(BTreeSet::from_iter) {
             *holders.entry(word.clone()).or_default() += 1;
@@ -144,7 +154,10 @@ impl PlainBm25 {
 }
 
 fn split(text: &str) -> Vec<String> {
-    text.split(|sign: char| !sign.is_alphanumeric())
+    let spaced: String =
+        text.chars().map(|sign| if is_chinese(sign) { format!(" {sign} ") } else { sign.into() }).collect();
+    spaced
+        .split(|sign: char| !sign.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
         .collect()

@@ -48,6 +48,10 @@ impl Builtin {
             Self::EditFile => {
                 "Replace old_text in a file. It must match exactly, and only once unless replace_all is set."
             }
+            Self::Shell if cfg!(windows) => {
+                "Run a PowerShell command in the opened folder. It gets no input and has a time limit; \
+                 background processes end with it."
+            }
             Self::Shell => {
                 "Run a shell command in the opened folder. It gets no input and has a time limit; \
                  background processes end with it."

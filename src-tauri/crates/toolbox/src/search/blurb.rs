@@ -82,7 +82,7 @@ fn plain_words<'a>(text: &'a str, lexicon: &Lexicon) -> Vec<&'a str> {
             plain.extend(lexicon.meaning(word).into_iter().flat_map(|english| english.split(' ')))
         }
         Word::Pair { text, .. } => pairs.push(text),
-        Word::Spelled(_) => {}
+        Word::Spelled(_) | Word::Joined(_) => {}
     });
     if plain.is_empty() { pairs.into_iter().step_by(2).collect() } else { plain }
 }

@@ -44,7 +44,7 @@ impl Lexicon {
     /// The terms that a word is indexed and searched under. Filler has none.
     pub fn terms(&self, word: Word) -> Vec<String> {
         match word {
-            Word::Spelled(word) => self.stem(word).into_iter().collect(),
+            Word::Spelled(word) | Word::Joined(word) => self.stem(word).into_iter().collect(),
             Word::Pair { text, .. } => vec![text.into()],
             Word::Glossed(word) => self.meaning(word).map(|english| self.stems(english)).unwrap_or_default(),
         }

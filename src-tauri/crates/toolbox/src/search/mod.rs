@@ -24,6 +24,8 @@ const FIELDS: [(f32, f32); 5] = [
 /// How soon repeats of a word stop counting (BM25's `k1`).
 const SATURATION: f32 = 1.2;
 const SYNONYM_WEIGHT: f32 = 0.5;
+const BREADTH_POWER: f32 = 0.2;
+const WHOLE_NAME_BONUS: f32 = 0.5;
 /// For a pair of Chinese characters in a query, by how many of the two the glossary explains. Counting
 /// those twice would rank any tool described in Chinese above the right one described in English.
 const PAIR_WEIGHTS: [f32; 3] = [1.0, 0.3, 0.1];
@@ -42,7 +44,8 @@ pub struct SearchIndex {
     terms: HashMap<String, usize>,
     /// For each term, the documents that have it and how strongly, from 0 to 1.
     postings: Vec<Vec<(usize, f32)>>,
-    names: Vec<String>,
+    /// Each document's name, in lower case and as terms.
+    names: Vec<(String, Vec<usize>)>,
     /// The documents of each server.
     servers: Vec<Vec<usize>>,
 }
@@ -51,26 +54,33 @@ impl SearchIndex {
     pub fn new<'a>(documents: impl IntoIterator<Item = Document<'a>>) -> Self {
         let lexicon = Lexicon::new();
         let mut terms = HashMap::new();
-        let mut names = Vec::new();
-        let mut servers: HashMap<&str, Vec<usize>> = HashMap::new();
         // Stemming is the slow part, so it is done once for each spelling.
         let mut known: HashMap<Word, Vec<usize>> = HashMap::new();
-        let mut analysed: Vec<[Vec<usize>; FIELDS.len()]> = Vec::new();
+        let mut add_terms = |word: Word<'a>, to: &mut Vec<usize>| {
+            to.extend_from_slice(known.entry(word).or_insert_with(|| {
+                let number = |term| {
+                    let next = terms.len();
+                    *terms.entry(term).or_insert(next)
+                };
+                lexicon.terms(word).into_iter().map(number).collect()
+            }));
+        };
+
+        let (mut names, mut analysed) = (Vec::new(), Vec::new());
+        let mut servers: HashMap<&str, Vec<usize>> = HashMap::new();
         for document in documents {
+            let mut name_terms = Vec::new();
+            words(clip(document.name, MAX_FIELD_BYTES), &lexicon, |word| {
+                if !matches!(word, Word::Joined(_)) {
+                    add_terms(word, &mut name_terms);
+                }
+            });
             servers.entry(document.server).or_default().push(names.len());
-            names.push(document.name.to_lowercase());
+            names.push((document.name.to_lowercase(), name_terms));
             analysed.push(field_texts(&document).map(|texts| {
                 let mut field = Vec::new();
                 for text in texts {
-                    words(text, &lexicon, |word| {
-                        field.extend_from_slice(known.entry(word).or_insert_with(|| {
-                            let number = |term| {
-                                let next = terms.len();
-                                *terms.entry(term).or_insert(next)
-                            };
-                            lexicon.terms(word).into_iter().map(number).collect()
-                        }));
-                    });
+                    words(text, &lexicon, |word| add_terms(word, &mut field));
                 }
                 field
             }));
@@ -91,12 +101,7 @@ impl SearchIndex {
             terms.extend(self.lexicon.terms(word).into_iter().map(|term| (term, weight)));
         });
 
-        let mut scores = vec![0.0; self.names.len()];
-        for (term, weight) in &terms {
-            for (score, gain) in scores.iter_mut().zip(self.gains(term)) {
-                *score += weight * gain;
-            }
-        }
+        let mut scores = self.own_scores(&terms);
         self.add_server_scores(&mut scores);
         let named = self.named_in(query);
         let mut found: Vec<usize> = (0..scores.len()).filter(|&at| named[at] || scores[at] > 0.0).collect();
@@ -105,6 +110,27 @@ impl SearchIndex {
         });
         found.truncate(limit);
         found
+    }
+
+    /// BM25, raised for a tool that has many of the query's words, and whose name has few others.
+    fn own_scores(&self, query: &BTreeMap<String, f32>) -> Vec<f32> {
+        let mut scores = vec![0.0; self.names.len()];
+        let mut matched = vec![0.0_f32; self.names.len()];
+        let mut asked = vec![0.0_f32; self.terms.len()];
+        for (term, weight) in query {
+            for (document, gain) in self.gains(term).into_iter().enumerate().filter(|(_, gain)| *gain > 0.0) {
+                scores[document] += weight * gain;
+                matched[document] += weight;
+            }
+            for (number, likeness) in self.readings(term) {
+                asked[number] = asked[number].max(likeness);
+            }
+        }
+        for ((score, matched), (_, name)) in scores.iter_mut().zip(matched).zip(&self.names) {
+            let share = name.iter().map(|&term| asked[term]).sum::<f32>() / name.len().max(1) as f32;
+            *score *= matched.powf(BREADTH_POWER) * (1.0 + WHOLE_NAME_BONUS * share * share);
+        }
+        scores
     }
 
     /// A tool's own words often leave out what its whole server is about, so each tool that matches at all
@@ -123,12 +149,11 @@ impl SearchIndex {
     /// What each document earns for one term: the best of the term and its synonyms, not their sum.
     fn gains(&self, term: &str) -> Vec<f32> {
         let mut gains = vec![0.0_f32; self.names.len()];
-        let synonyms = self.lexicon.synonyms(term).map(|synonym| (synonym, SYNONYM_WEIGHT));
         // A rare synonym must not outweigh the common word that was asked for.
-        let ceiling = self.rarity(self.postings_of(term));
-        for (term, weight) in [(term, 1.0)].into_iter().chain(synonyms) {
-            let postings = self.postings_of(term);
-            let worth = weight * self.rarity(postings).min(ceiling);
+        let ceiling = self.rarity(self.terms.get(term).map_or(&[], |&number| &self.postings[number]));
+        for (number, likeness) in self.readings(term) {
+            let postings = &self.postings[number];
+            let worth = likeness * self.rarity(postings).min(ceiling);
             for &(document, strength) in postings {
                 gains[document] = gains[document].max(worth * strength);
             }
@@ -136,8 +161,11 @@ impl SearchIndex {
         gains
     }
 
-    fn postings_of(&self, term: &str) -> &[(usize, f32)] {
-        self.terms.get(term).map_or(&[], |&number| &self.postings[number])
+    /// The term and its synonyms, as far as the index has them, each with what it counts for.
+    fn readings<'a>(&'a self, term: &'a str) -> impl Iterator<Item = (usize, f32)> {
+        let synonyms = self.lexicon.synonyms(term).map(|synonym| (synonym, SYNONYM_WEIGHT));
+        let readings = [(term, 1.0)].into_iter().chain(synonyms);
+        readings.filter_map(|(term, likeness)| Some((*self.terms.get(term)?, likeness)))
     }
 
     fn rarity(&self, postings: &[(usize, f32)]) -> f32 {
@@ -149,7 +177,7 @@ impl SearchIndex {
         let query = query.trim().to_lowercase();
         let parts = query.split(|sign: char| !sign.is_ascii_alphanumeric() && !matches!(sign, '_' | '-'));
         let identifiers: Vec<&str> = parts.filter(|part| part.contains(['_', '-'])).collect();
-        self.names.iter().map(|name| *name == query || identifiers.contains(&name.as_str())).collect()
+        self.names.iter().map(|(name, _)| *name == query || identifiers.contains(&name.as_str())).collect()
     }
 }
 

@@ -8,6 +8,8 @@ const LONGEST_CHINESE_WORD: usize = 5;
 pub(super) enum Word<'a> {
     /// A word of a script that has spaces, or a number.
     Spelled(&'a str),
+    /// The whole of a word that was cut at its capitals, so that `GitHub` still matches `github`.
+    Joined(&'a str),
     /// Two neighbouring Chinese characters, or one that stands alone. Pairs match words that the glossary lacks.
     Pair {
         text: &'a str,
@@ -39,7 +41,7 @@ pub(super) fn is_unspaced(sign: char) -> bool {
     matches!(sign, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
-/// `getHTTPStatus` gives its three parts, and itself too, so that `GitHub` still matches `github`.
+/// `getHTTPStatus` gives its three parts, and then itself.
 fn spelled_words<'a>(run: &'a str, found: &mut impl FnMut(Word<'a>)) {
     let bytes = run.as_bytes();
     let mut start = 0;
@@ -53,10 +55,10 @@ fn spelled_words<'a>(run: &'a str, found: &mut impl FnMut(Word<'a>)) {
             start = at;
         }
     }
+    found(Word::Spelled(&run[start..]));
     if start > 0 {
-        found(Word::Spelled(&run[start..]));
+        found(Word::Joined(run));
     }
-    found(Word::Spelled(run));
 }
 
 fn chinese_words<'a>(run: &'a str, lexicon: &Lexicon, found: &mut impl FnMut(Word<'a>)) {

@@ -129,9 +129,7 @@ proptest! {
         let project = linked_project();
         let resolved = resolve_path(&project.folder, &path);
         let joined = project.folder.join(&path);
-        let stays_in_the_test = joined.parent().and_then(|parent| fs::canonicalize(parent).ok())
-            .is_some_and(|parent| parent.starts_with(project.folder.parent().unwrap()));
-        if stays_in_the_test && !joined.exists() {
+        if !joined.exists() {
             // Not every path can be created; those that can are compared below.
             fs::write(&joined, "").ok();
         }

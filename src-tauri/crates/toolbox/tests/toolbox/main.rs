@@ -41,8 +41,9 @@ struct Project {
 impl Project {
     fn with(files: &[(&str, &str)]) -> Self {
         let disk = tempfile::tempdir().unwrap();
-        let folder = dunce::canonicalize(disk.path()).unwrap().join("project");
-        fs::create_dir(&folder).unwrap();
+        // Deep enough that no `..` in a test leaves the temporary folder.
+        let folder = dunce::canonicalize(disk.path()).unwrap().join("1/2/3/4/5/project");
+        fs::create_dir_all(&folder).unwrap();
         let mut environment = Environment::from_process();
         environment.set("DEEPSEEK_API_KEY", "not-for-children");
         let workspace = Workspace::new(&folder, &environment);
