@@ -23,9 +23,9 @@ pub enum ModelError {
     #[error("The key for {provider} has spaces or characters that no key has. Copy it again.")]
     ModelKeyInvalid { provider: String },
     #[error(
-        "The key for {provider} belongs to another address than {base_url}. Enter a key for this address."
+        "{provider} at {base_url} wants an API key, and none is set for this address. Enter one in Settings."
     )]
-    ModelKeyForOtherAddress { provider: String, base_url: String },
+    ModelKeyNeeded { provider: String, base_url: String },
     #[error("{provider} did not accept the API key: {detail}")]
     ModelKeyRefused { provider: String, detail: String },
     #[error("The balance or quota at {provider} is used up. Add to it, or choose another model: {detail}")]
