@@ -1,0 +1,45 @@
+<script lang="ts">
+  import { send, type Answer, type Question } from "../backend";
+  import { t } from "../i18n/index.svelte";
+  import { Task } from "../state/notices.svelte";
+  import Failure from "../widgets/Failure.svelte";
+  import CallApproval from "./CallApproval.svelte";
+
+  // The card never takes the focus and has no shortcut, so typing in the composer cannot answer it.
+  const { question }: { question: Question } = $props();
+  const ask = $derived(question.ask);
+  const task = new Task();
+
+  const answer = (make: () => Answer) =>
+    task.run(() => send({ type: "answer", question: question.id, answer: make() }));
+</script>
+
+<section class="card padded stack" aria-label={t.approval.label} data-server={ask.server} data-tool={ask.tool}>
+  <span class="unseen" role="alert">{t.shell.waiting}</span>
+  {#if ask.type === "call"}
+    <CallApproval card={ask} question={question.id} {task} {answer} />
+  {:else}
+    <div class="row">
+      {#if ask.server}<span class="tag">{ask.server}</span>{/if}
+      <h2>{t.approval.secretTitle}</h2>
+    </div>
+    <p>{t.approval.secretBody(ask.tool, ask.secret_names)}</p>
+    <div class="row">
+      <button class="button primary" onclick={() => answer(() => ({ type: "deny", note: null }))}>
+        {t.approval.withhold}
+      </button>
+      <button class="button" onclick={() => answer(() => ({ type: "allow", arguments: null, rule: null }))}>
+        {t.approval.sendSecret}
+      </button>
+    </div>
+  {/if}
+  <Failure problem={task.problem} />
+</section>
+
+<style>
+  section {
+    position: relative;
+    border-color: var(--accent);
+    box-shadow: 0 0 0 3px var(--tint);
+  }
+</style>

@@ -1,0 +1,45 @@
+<script lang="ts">
+  import ChevronRight from "@lucide/svelte/icons/chevron-right";
+  import { formatDuration } from "../i18n/format";
+  import { t } from "../i18n/index.svelte";
+  import { app } from "../state/app.svelte";
+  import { toggle, unfolded } from "./folds";
+  import OutcomeIcon from "./OutcomeIcon.svelte";
+  import type { Call } from "./rows";
+
+  interface Props {
+    key: string;
+    call: Call;
+    summary: string;
+    duration: number | null;
+  }
+  const { key, call, summary, duration }: Props = $props();
+  const running = $derived(call.outcome === "open" && app.turn?.running.some(({ item }) => item === call.id));
+</script>
+
+<button class="row" data-fold aria-expanded={unfolded.has(key)} onclick={() => toggle(key)}>
+  <OutcomeIcon outcome={call.outcome} {running} />
+  {#if call.server}<span class="tag">{call.server}</span>{/if}
+  <b class="cut">{call.title}</b>
+  <span class="grow cut dim">{summary}</span>
+  <span class="fixed small dim">
+    {#if running}{t.shell.running}{:else if call.outcome !== "ok"}{t.chat.outcomes[
+        call.outcome
+      ]}{:else if duration !== null}{formatDuration(duration)}{/if}
+  </span>
+  <ChevronRight class="chevron" />
+</button>
+
+<style>
+  button {
+    width: 100%;
+    padding: 8px 8px 8px 12px;
+    outline-offset: -2px;
+  }
+  button:hover {
+    background: var(--hover);
+  }
+  button > :global(.chevron) {
+    margin-left: -5px;
+  }
+</style>

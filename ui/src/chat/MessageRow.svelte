@@ -1,0 +1,50 @@
+<script lang="ts">
+  import { t } from "../i18n/index.svelte";
+  import Markdown from "../markdown/Markdown.svelte";
+  import { app } from "../state/app.svelte";
+  import Calls from "./Calls.svelte";
+  import Fold from "./Fold.svelte";
+  import type { Row } from "./rows";
+  import TurnEnding from "./TurnEnding.svelte";
+
+  const { row }: { row: Row } = $props();
+</script>
+
+{#snippet answer(text: string, reasoning: string, label: string)}
+  {#if reasoning.trim()}<Fold key="reasoning {row.id}" {label}><p class="wrap">{reasoning.trim()}</p></Fold>{/if}
+  {#if text.trim()}<Markdown {text} />{/if}
+{/snippet}
+
+<div class="entry stack" data-item={row.type}>
+  {#if row.type === "user"}
+    <p class="mine wrap">{row.text}</p>
+  {:else if row.type === "assistant"}
+    {@render answer(row.text, row.reasoning, t.chat.reasoning)}
+  {:else if row.type === "draft"}
+    {@render answer(
+      app.draft?.text ?? "",
+      app.draft?.reasoning ?? "",
+      app.draft?.text ? t.chat.reasoning : t.chat.thinking,
+    )}
+  {:else if row.type === "calls"}
+    <Calls calls={row.calls} />
+  {:else if row.type === "summary"}
+    <Fold key="summary {row.id}" label={t.chat.summary}><Markdown text={row.text} /></Fold>
+  {:else}
+    <TurnEnding item={row} />
+  {/if}
+</div>
+
+<style>
+  .entry {
+    gap: 6px;
+    padding-bottom: 14px;
+  }
+  .mine {
+    justify-self: end;
+    max-width: 78%;
+    padding: 9px 14px;
+    border-radius: 14px;
+    background: var(--sunk);
+  }
+</style>

@@ -1,0 +1,43 @@
+<script lang="ts">
+  import { formatUsage } from "../i18n/format";
+  import { t } from "../i18n/index.svelte";
+  import { app } from "../state/app.svelte";
+  import { act } from "../state/notices.svelte";
+  import Callout from "../widgets/Callout.svelte";
+  import CopyButton from "../widgets/CopyButton.svelte";
+  import { describeEnd } from "./describe";
+  import type { ItemOf } from "./rows";
+
+  const { item }: { item: ItemOf<"end"> } = $props();
+  const end = $derived(item.end);
+  const canContinue = $derived(!app.turn && app.page.items.at(-1)?.id === item.id);
+  const answer = $derived(
+    app.page.items.findLast(
+      (other): other is ItemOf<"assistant"> => other.type === "assistant" && other.turn === item.turn,
+    )?.text,
+  );
+
+  function resume() {
+    if (app.conversation !== null) act({ type: "continue", conversation: app.conversation });
+  }
+</script>
+
+<div data-outcome={end.type}>
+  {#if end.type === "answered"}
+    <div class="row footer small dim">
+      {#if answer}<CopyButton text={answer} label={t.chat.copyAnswer} />{/if}
+      {formatUsage(item.usage)}
+    </div>
+  {:else}
+    <Callout tone={end.type === "failed" ? "bad" : end.type === "stopped" ? "plain" : "warn"} text={describeEnd(end)}>
+      {#if canContinue}<button class="button" onclick={resume}>{t.chat.continue}</button>{/if}
+    </Callout>
+  {/if}
+</div>
+
+<style>
+  .footer {
+    gap: 4px;
+    margin: -10px 0 0 -4px;
+  }
+</style>

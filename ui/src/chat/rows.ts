@@ -1,0 +1,37 @@
+import type { Item } from "../backend";
+
+export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;
+export type Call = ItemOf<"call">;
+
+/** One entry of the message list. Calls that follow one another share a card. */
+export type Row = Exclude<Item, Call> | { type: "calls"; id: number; calls: Call[] } | { type: "draft"; id: "draft" };
+
+/** A card is drawn whole, so a very long run of calls is split to keep the list windowed. */
+const CALLS_PER_CARD = 50;
+
+export function toRows(items: Item[]): Row[] {
+  const rows: Row[] = [];
+  for (const item of items) {
+    const last = rows.at(-1);
+    if (item.type !== "call") {
+      if (item.type !== "assistant" || item.text.trim() || item.reasoning.trim()) rows.push(item);
+    } else if (last?.type === "calls" && last.calls.length < CALLS_PER_CARD) {
+      last.calls.push(item);
+    } else {
+      rows.push({ type: "calls", id: item.id, calls: [item] });
+    }
+  }
+  return rows;
+}
+
+/** Successful calls of one tool in a row fold into one line. Any other outcome keeps a line of its own. */
+export function toRuns(calls: Call[]): [Call, ...Call[]][] {
+  const runs: [Call, ...Call[]][] = [];
+  for (const call of calls) {
+    const run = runs.at(-1);
+    const alike = run?.[0].server === call.server && run[0].tool === call.tool;
+    if (alike && run[0].outcome === "ok" && call.outcome === "ok") run.push(call);
+    else runs.push([call]);
+  }
+  return runs;
+}

@@ -1,0 +1,41 @@
+import { counted } from "./plural";
+
+export const common = {
+  cancel: "Cancel",
+  close: "Close",
+  dismiss: "Dismiss",
+  save: "Save",
+  remove: "Remove",
+  retry: "Try again",
+  copy: "Copy",
+  copied: "Copied",
+  loading: "Loading…",
+  notNow: "Not now",
+  optional: "optional",
+  notAnObject: "The arguments must be a JSON object, between { and }.",
+  tokens: (count: string) => `${count} tokens`,
+  tools: (count: number) => counted(count, "tool"),
+  stores: { keychain: "the system keychain", file: "a file that only you can read" },
+};
+
+export const shell = {
+  sidebar: "Sidebar",
+  switchProject: "Switch project",
+  noProject: "No project",
+  noProjectHint: "Open or drop a folder",
+  recent: "Recent projects",
+  openFolder: "Open Folder…",
+  withoutProject: "Chat without a project",
+  closeProject: "Close project",
+  newChat: "New chat",
+  conversations: "Conversations",
+  noConversations: "Your chats will be listed here.",
+  older: (count: number) => `Show ${count} older`,
+  today: "Today",
+  yesterday: "Yesterday",
+  running: "Running",
+  waiting: "Waiting for you",
+  settings: "Settings",
+  drop: "Drop a folder to open it",
+  dropHint: "Nothing in it runs until you approve.",
+};

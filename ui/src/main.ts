@@ -1,0 +1,16 @@
+import { mount } from "svelte";
+import { toProblem } from "./backend";
+import { useLanguage } from "./i18n/index.svelte";
+import App from "./shell/App.svelte";
+import { app, connect } from "./state/app.svelte";
+import "./styles/base.css";
+import "./styles/controls.css";
+
+async function start() {
+  await connect();
+  await useLanguage(app.settings.language);
+  mount(App, { target: document.body });
+}
+
+// Not awaited here: the lazy parts import this module's chunk, and would wait for it to finish.
+start().catch((error: unknown) => (document.body.textContent = toProblem(error).message));

@@ -1,0 +1,53 @@
+import { Marked, type MarkedToken, type Token } from "marked";
+
+/** Longer text is shown as it is, since the lexer's time on odd input grows faster than the text. */
+const LONGEST_MARKDOWN = 200_000;
+
+const marked = new Marked({ gfm: true, breaks: true });
+
+/** No extension adds a kind of token, so each is one of marked's own. */
+export const known = (tokens: Token[]) => tokens as MarkedToken[];
+
+function lex(text: string): Token[] {
+  const plain = [{ type: "html", block: true, raw: text, text }];
+  if (text.length > LONGEST_MARKDOWN) return plain;
+  try {
+    return marked.lexer(text);
+  } catch (error) {
+    // Thousands of nested quotes or lists overflow the stack.
+    if (error instanceof RangeError) return plain;
+    throw error;
+  }
+}
+
+/** Lexes a growing text. Finished blocks are not read again and keep their identity, so they are not redrawn. */
+export class BlockReader {
+  #settled: Token[] = [];
+  #settledText = "";
+  #open: Token[] = [];
+
+  read(source: string): Token[] {
+    const text = source.replace(/\r\n?/g, "\n");
+    if (!text.startsWith(this.#settledText)) {
+      this.#settled = [];
+      this.#settledText = "";
+    }
+    const open = lex(text.slice(this.#settledText.length)).map((token, index) => {
+      const before = this.#open[index];
+      return before?.raw === token.raw ? before : token;
+    });
+
+    // The last block may yet turn out to continue the one before it, as with a list's next item.
+    const keepFrom = open.flatMap((token, index) => (token.type === "space" ? [] : [index])).at(-2) ?? 0;
+    const kept = open
+      .slice(keepFrom)
+      .map((token) => token.raw)
+      .join("");
+    if (text.endsWith(kept)) {
+      this.#settled.push(...open.splice(0, keepFrom));
+      if (keepFrom > 0) this.#settledText = text.slice(0, text.length - kept.length);
+    }
+    this.#open = open;
+    return [...this.#settled, ...open];
+  }
+}

@@ -1,0 +1,14 @@
+import type { Condition } from "../backend";
+import { t } from "../i18n/index.svelte";
+
+export function describeCondition(condition: Condition | null): string {
+  if (!condition) return t.rules.anyArguments;
+  switch (condition.type) {
+    case "paths_under":
+      return t.rules.pathsUnder(condition.folder);
+    case "urls_on":
+      return t.rules.urlsOn(condition.host);
+    case "command_prefix":
+      return t.rules.commandPrefix(condition.prefix);
+  }
+}

@@ -1,0 +1,31 @@
+<script lang="ts">
+  import type { FileProblem } from "../backend";
+  import { explain } from "../i18n/index.svelte";
+  import Callout from "../widgets/Callout.svelte";
+  import { placeOf } from "./status";
+
+  const { problems }: { problems: FileProblem[] } = $props();
+</script>
+
+{#if problems.length > 0}
+  <div class="stack">
+    {#each problems as found, index (index)}
+      {const text = $derived(explain(found.problem))}
+      <Callout
+        tone={found.severity === "error" ? "bad" : "plain"}
+        {text}
+        place={text.includes(found.file) ? undefined : placeOf(found)}
+      />
+    {/each}
+  </div>
+{/if}
+
+<style>
+  div {
+    flex: none;
+    max-height: 30vh;
+    padding: 10px;
+    overflow-y: auto;
+    border-bottom: 1px solid var(--line);
+  }
+</style>

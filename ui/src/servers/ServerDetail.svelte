@@ -1,0 +1,66 @@
+<script lang="ts">
+  import type { ServerView } from "../backend";
+  import { explain, t } from "../i18n/index.svelte";
+  import { act } from "../state/notices.svelte";
+  import ToolList from "../tools/ToolList.svelte";
+  import Callout from "../widgets/Callout.svelte";
+  import CopyButton from "../widgets/CopyButton.svelte";
+  import Tabs from "../widgets/Tabs.svelte";
+  import ServerLog from "./ServerLog.svelte";
+  import ServerTrouble from "./ServerTrouble.svelte";
+  import { placeOf, restart } from "./status";
+
+  const { server }: { server: ServerView } = $props();
+  let tab = $state<"tools" | "log" | "definition">("tools");
+
+  const tabs = $derived({ ...t.servers.tabs, tools: `${t.servers.tabs.tools} ${server.tool_count || ""}`.trim() });
+  const running = $derived(["ok", "idle", "connecting"].includes(server.status));
+</script>
+
+<section class="stack" aria-label={server.name}>
+  <div class="row wrapping">
+    <h2 class="wrap">{server.name}</h2>
+    {#if server.approved}<span class="tag ok">{t.servers.approved}</span>{/if}
+    {#if server.revision}<span class="tag">MCP {server.revision}</span>{/if}
+    <div class="row actions">
+      {#if running}<button class="button" onclick={() => restart(server.id)}>{t.servers.restart}</button>{/if}
+      {#if server.approved}
+        <button class="button" onclick={() => act({ type: "revoke", server: server.id })}>{t.servers.revoke}</button>
+      {/if}
+    </div>
+  </div>
+  {#if server.target}<code class="well wrap">{server.target}</code>{/if}
+  <ServerTrouble {server} />
+  {#each server.warnings as warning, index (index)}<Callout tone="warn" text={explain(warning)} />{/each}
+  {#if server.signed_in}
+    <Callout tone="plain" text={t.servers.signedIn(t.common.stores[server.signed_in])}>
+      <button class="button" onclick={() => act({ type: "sign_out", server: server.id })}>{t.servers.signOut}</button>
+    </Callout>
+  {/if}
+  <Tabs {tabs} bind:current={tab}>
+    {#if tab === "tools"}
+      <ToolList {server} />
+    {:else if tab === "log"}
+      <ServerLog {server} />
+    {:else}
+      <div class="row">
+        <code class="grow dim wrap">{placeOf({ file: server.source, line: server.line })}</code>
+        <CopyButton text={server.definition} />
+      </div>
+      <pre class="well">{server.definition}</pre>
+    {/if}
+  </Tabs>
+</section>
+
+<style>
+  section {
+    gap: 12px;
+  }
+  h2 {
+    font-size: 17px;
+    line-height: 32px;
+  }
+  .actions {
+    margin-left: auto;
+  }
+</style>

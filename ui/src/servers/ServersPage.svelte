@@ -1,0 +1,86 @@
+<script lang="ts">
+  import Plug from "@lucide/svelte/icons/plug";
+  import type { ToolHit } from "../backend";
+  import { dotted, formatJson } from "../i18n/format";
+  import { t } from "../i18n/index.svelte";
+  import { app } from "../state/app.svelte";
+  import { view } from "../state/view.svelte";
+  import CopyButton from "../widgets/CopyButton.svelte";
+  import Empty from "../widgets/Empty.svelte";
+  import FileProblems from "./FileProblems.svelte";
+  import ServerDetail from "./ServerDetail.svelte";
+  import ServerList from "./ServerList.svelte";
+  import { toolCount, troubles } from "./status";
+  import ToolSearch from "./ToolSearch.svelte";
+
+  const EXAMPLE = formatJson({ mcpServers: { docs: { url: "https://example.com/mcp" } } });
+
+  let search = $state("");
+  const servers = $derived(app.project.servers);
+  const shown = $derived(
+    servers.find(({ id }) => id === view.server) ?? servers.find(({ scope }) => scope === "project") ?? servers[0],
+  );
+
+  function showTool({ server, name }: ToolHit) {
+    search = "";
+    view.showServers(server, name);
+  }
+</script>
+
+<header class="page-header row">
+  <h1>{t.servers.title}</h1>
+  <span class="grow cut small dim">{dotted(t.common.tools(toolCount(servers)), ...troubles(app.project))}</span>
+  {#if servers.length > 1}
+    <input
+      class="field"
+      type="search"
+      aria-label={t.servers.search}
+      placeholder={t.servers.search}
+      bind:value={search}
+    />
+  {/if}
+</header>
+<FileProblems problems={app.project.problems} />
+
+{#if shown}
+  <div class="panes">
+    <ServerList current={search.trim() ? null : shown.id} onchoose={() => (search = "")} />
+    <div class="scroll detail">
+      {#if search.trim()}
+        <ToolSearch text={search} onchoose={showTool} />
+      {:else}
+        {#key shown.id}<ServerDetail server={shown} />{/key}
+      {/if}
+    </div>
+  </div>
+{:else if !app.project.loading}
+  <Empty icon={Plug} title={t.servers.empty} hint={t.servers.emptyHint}>
+    <div class="well row example">
+      <pre>{EXAMPLE}</pre>
+      <CopyButton text={EXAMPLE} />
+    </div>
+  </Empty>
+{/if}
+
+<style>
+  input {
+    width: min(220px, 22vw);
+  }
+  .panes {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+  .detail {
+    padding: 18px 24px;
+  }
+  .example {
+    align-items: start;
+    text-align: start;
+  }
+  @media (max-width: 960px) {
+    .detail {
+      padding: 14px 16px;
+    }
+  }
+</style>

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import FolderOpen from "@lucide/svelte/icons/folder-open";
+  import { onDragHover } from "../backend";
+  import { t } from "../i18n/index.svelte";
+  import { report } from "../state/notices.svelte";
+  import Empty from "../widgets/Empty.svelte";
+
+  let hovering = $state(false);
+  onDragHover((now) => (hovering = now)).catch(report);
+</script>
+
+{#if hovering}
+  <div class="overlay" role="status"><Empty icon={FolderOpen} title={t.shell.drop} hint={t.shell.dropHint} /></div>
+{/if}
+
+<style>
+  .overlay {
+    position: fixed;
+    inset: 0;
+    z-index: 3;
+    display: flex;
+    background: var(--page);
+    opacity: 0.96;
+    outline: 2px dashed var(--accent);
+    outline-offset: -14px;
+    pointer-events: none;
+  }
+</style>

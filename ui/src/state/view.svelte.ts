@@ -1,0 +1,36 @@
+// What the window shows, which the host need not know.
+
+import { act } from "./notices.svelte";
+
+export type SettingsSection = "models" | "approvals" | "limits" | "trust" | "general";
+
+class View {
+  page = $state<"chat" | "servers" | "settings">("chat");
+  server = $state<string | null>(null);
+  settingsSection = $state<SettingsSection>("models");
+  toolFilter = $state("");
+  tracing = $state(false);
+  firstRunSkipped = $state(false);
+  /** Rises each time the composer should take the focus. */
+  focusRequests = $state(0);
+
+  showServers(server: string | null = this.server, toolFilter = ""): void {
+    this.page = "servers";
+    this.toolFilter = toolFilter;
+    this.server = server;
+  }
+
+  showSettings(section: SettingsSection = this.settingsSection): void {
+    this.page = "settings";
+    this.settingsSection = section;
+  }
+
+  async showChat(conversation: string | null): Promise<void> {
+    if (!(await act({ type: "open_conversation", conversation }))) return;
+    this.page = "chat";
+    this.tracing = false;
+    this.focusRequests += 1;
+  }
+}
+
+export const view = new View();

@@ -1,0 +1,49 @@
+import type { Item } from "../backend";
+import type { ItemOf } from "../chat/rows";
+
+export interface Span {
+  item: ItemOf<"assistant" | "call">;
+  /** Fractions of the turn's time. */
+  start: number;
+  length: number;
+}
+
+export interface TurnTrace {
+  id: string;
+  at_ms: number;
+  duration_ms: number;
+  question?: string;
+  end?: ItemOf<"end">;
+  spans: Span[];
+}
+
+/** A model step is stored when it ends, and a call when it starts. */
+function startOf(item: Item): number {
+  return item.type === "assistant" ? item.at_ms - item.duration_ms : item.at_ms;
+}
+
+function endOf(item: Item): number {
+  return item.type === "call" ? item.at_ms + (item.duration_ms ?? 0) : item.at_ms;
+}
+
+function toTurn(id: string, items: Item[]): TurnTrace {
+  const at_ms = Math.min(...items.map(startOf));
+  const duration_ms = Math.max(...items.map(endOf)) - at_ms;
+  const whole = Math.max(duration_ms, 1);
+  const spans = items
+    .filter((item) => item.type === "assistant" || item.type === "call")
+    .map((item) => ({ item, start: (startOf(item) - at_ms) / whole, length: (item.duration_ms ?? 0) / whole }));
+  const question = items.find((item) => item.type === "user")?.text;
+  return { id, at_ms, duration_ms, question, end: items.find((item) => item.type === "end"), spans };
+}
+
+/** Newest turn first. */
+export function toTimeline(items: Item[]): TurnTrace[] {
+  const turns = new Map<string, Item[]>();
+  for (const item of items) {
+    const others = turns.get(item.turn);
+    if (others) others.push(item);
+    else turns.set(item.turn, [item]);
+  }
+  return [...turns].map(([id, own]) => toTurn(id, own)).reverse();
+}

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import type { TrustCard, TrustFact } from "../backend";
+  import { explain, t } from "../i18n/index.svelte";
+  import Diff from "../widgets/Diff.svelte";
+
+  const { card }: { card: TrustCard } = $props();
+
+  /** Splits an address around its host. The last match before the path is taken, as a user name can imitate it. */
+  function aroundHost({ kind, text }: TrustFact): [string, string, string] {
+    const origin = /^[^/]*\/\/[^/?#\\]*/.exec(text)?.[0] ?? "";
+    const at = kind === "contacts" && card.host ? origin.lastIndexOf(card.host) : -1;
+    if (at < 0 || !card.host) return [text, "", ""];
+    return [text.slice(0, at), card.host, text.slice(at + card.host.length)];
+  }
+</script>
+
+{#if card.diff.length > 0}<Diff lines={card.diff} />{/if}
+<dl class="well pairs">
+  {#each card.facts as fact, index (index)}
+    {const [before, host, after] = $derived(aroundHost(fact))}
+    <dt>{t.trust.facts[fact.kind]}</dt>
+    <dd class="mono wrap">{before}<b>{host}</b>{after}</dd>
+  {/each}
+  {#each card.variables as { name, source }, index (index)}
+    <dt>{card.transport === "stdio" ? t.trust.receives : t.trust.sends}</dt>
+    <dd class={["small", { warn: source === "missing" }]}><code>{name}</code>{t.trust.variableSources[source]}</dd>
+  {/each}
+  <dt>{t.trust.source}</dt>
+  <dd class="small dim wrap">{card.source}</dd>
+</dl>
+{#each card.cautions as caution, index (index)}
+  <p class="small warn wrap">{explain(caution)}</p>
+{/each}
