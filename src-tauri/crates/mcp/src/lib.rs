@@ -1,1 +1,3 @@
 //! The server pool, its transports and sign-in.
+
+pub mod auth;

@@ -103,6 +103,11 @@ pub enum SignInError {
 
     #[error("The keychain did not open ({detail}). Unlock it and try again; your sign-in is kept.")]
     SignInKeychainClosed { detail: String },
+    #[error(
+        "Your sign-in is protected by a keychain that cannot be reached from here. \
+         Use your desktop session, or sign out and in again to keep it in a file."
+    )]
+    SignInKeychainAway,
     #[error("The saved sign-in at {file} could not be read or written ({detail}). Check its permissions.")]
     SignInFileFailed { file: String, detail: String },
     #[error("The saved sign-in at {file} can no longer be read. Sign in again to replace it.")]
