@@ -1,1 +1,111 @@
-fn main() {}
+//! `cargo xtask`: takes a fresh checkout to a running app, a test run or a benchmark.
+//!
+//! It has almost no dependencies, so that it starts in seconds. The demo and the benchmark, which need more,
+//! are programs of the `berth-tests` package.
+
+mod install;
+mod shell;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use crate::shell::{built, cargo, command, npm, run};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  run [--release] [ARGUMENTS]   Build the app and open it. The arguments go to the app.
+  demo                          Open the app on a sample project, with a scripted model.
+  test                          Run every check and every test.
+  bench [--debug] [ARGUMENTS]   Measure the berth command. The arguments are [--runs N] [DATA_FOLDER].
+
+Each first installs what it needs.";
+
+/// Cargo picks the features of dependencies by the packages that it is asked for, so asking for the same ones
+/// every time saves building them again. This program is left out because it is running.
+const PACKAGES: [&str; 4] = ["--locked", "--workspace", "--exclude", "berth-xtask"];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments.as_slice() {
+        ["run", "--release", rest @ ..] => open("release", "berth-desktop", rest),
+        ["run", rest @ ..] => open("dev", "berth-desktop", rest),
+        ["demo"] => open("dev", "demo", &[]),
+        ["test"] => test(),
+        ["bench", "--debug", rest @ ..] => bench("dev", rest),
+        ["bench", rest @ ..] => bench("release", rest),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn open(profile: &str, program: &str, arguments: &[&str]) -> Result<()> {
+    install::system_packages(&[install::COMPILER, install::WEB_VIEW])?;
+    build_ui()?;
+    // `berth` is built too, so that it can be tried beside the window.
+    run(cargo("build")
+        .args(PACKAGES)
+        .args(["--profile", profile, "--bin", "berth", "--bin", "berth-desktop"])
+        .args(["--bin", program]))?;
+    run(command(built(profile, program)?).args(arguments))
+}
+
+fn test() -> Result<()> {
+    let linux = cfg!(target_os = "linux");
+    install::system_packages(&[install::COMPILER, install::WEB_VIEW, install::TESTS])?;
+    if linux {
+        run(&mut command(shell::root().join("tests/peers/install.sh")))?;
+    }
+    build_ui()?;
+
+    // The quick checks come first, and a failed one does not hide the others.
+    let mut tests = cargo("test");
+    tests.args(PACKAGES).arg("--no-fail-fast");
+    if !linux {
+        eprintln!("The scenarios need Linux, for its network namespaces and Xvfb, and will be left out.");
+        tests.args(["--exclude", "berth-tests"]);
+    }
+    let checks = [
+        run(cargo("fmt").args(["--all", "--check"])),
+        run(npm().args(["run", "lint"])),
+        run(npm().args(["run", "check"])),
+        run(npm().args(["run", "test"])),
+        run(cargo("clippy").args(["--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"])),
+        // `cargo test` alone would not build the programs that the scenarios start.
+        run(cargo("build").args(PACKAGES).args(["--bins", "--tests"])).and_then(|()| run(&mut tests)),
+    ];
+    let failures: Vec<_> = checks.into_iter().filter_map(Result::err).map(|e| format!("  {e:#}")).collect();
+    if !failures.is_empty() {
+        bail!("these checks failed:\n{}", failures.join("\n"));
+    }
+    eprintln!("All checks and tests passed.");
+    Ok(())
+}
+
+fn bench(profile: &str, arguments: &[&str]) -> Result<()> {
+    install::system_packages(&[install::COMPILER])?;
+    run(cargo("build")
+        .args(["--locked", "--profile", profile, "--package", "berth-cli", "--package", "berth-tests"])
+        .args(["--bin", "berth", "--bin", "fixture-server", "--bin", "bench"]))?;
+    run(command(built(profile, "bench")?).args(arguments))
+}
+
+/// The desktop program embeds the result, so this comes before any build of it.
+fn build_ui() -> Result<()> {
+    install::ui_packages()?;
+    run(npm().args(["run", "build"]))
+}
