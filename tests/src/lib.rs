@@ -16,3 +16,5 @@
 pub mod model;
 pub mod peers;
 pub mod sandbox;
+#[cfg(target_os = "linux")]
+pub mod window;
