@@ -17,9 +17,6 @@ pub const PATIENCE: Duration = Duration::from_secs(90);
 /// The model that [`Sandbox::use_model`] makes the default.
 pub const MODEL: &str = "scripted:scripted";
 
-/// The key that [`Sandbox::use_model`] gives Berth.
-pub const MODEL_KEY: &str = "sk-scripted-4f1c9a7e02d85b36";
-
 /// Dropping it ends the processes that came from it and removes its files.
 pub struct Sandbox {
     // Held for its removal on drop. `root` is the same folder with links resolved, as Berth reports it.
@@ -152,7 +149,7 @@ impl Sandbox {
              api = \"{api}\"\napi_key_env = \"SCRIPTED_API_KEY\"\nmodels = [\"scripted\"]\n"
         );
         self.write(self.home().join("config.toml"), config);
-        self.set_env("SCRIPTED_API_KEY", MODEL_KEY);
+        self.set_env("SCRIPTED_API_KEY", crate::model::KEY);
     }
 
     /// A command that starts in the project, with this environment alone, no input and its output piped.
