@@ -1,3 +1,4 @@
 //! Every scenario, in one program because linking is slow. `src/lib.rs` says how to run them.
 
 mod kit;
+mod pool;

@@ -102,6 +102,7 @@ async fn exchange(
         service.calls.lock().insert(new_session.insert(service.new_session()).clone(), 0);
     } else {
         let Some(session) = headers.get(SESSION).and_then(|value| value.to_str().ok()) else {
+            crate::append(server.options.record.as_ref(), &message);
             return refuse(400, error(-32000, "Not initialized"));
         };
         match service

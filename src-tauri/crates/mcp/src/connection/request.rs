@@ -1,0 +1,199 @@
+//! One request: its time limit, progress, cancellation and rounds of input.
+
+use std::time::Duration;
+
+use berth_protocol::ServerError;
+use rmcp::RoleClient;
+use rmcp::model::{ClientRequest, CustomRequest};
+use rmcp::service::{PeerRequestOptions, RequestHandle, ServiceError};
+use serde_json::{Map, Value, json};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::Connection;
+use crate::transport::{cause, raw_result, rejection};
+
+/// Progress restarts a call's clock, up to this many time limits in all.
+const MAX_EXTENSION: u32 = 10;
+const MAX_ROUNDS: u32 = 10;
+/// Time for the notice of a cancellation to go out, in case Berth quits right after.
+const CANCEL_WAIT: Duration = Duration::from_millis(40);
+
+#[derive(Default)]
+pub struct CallOptions {
+    pub cancel: CancellationToken,
+    pub progress: Option<Box<dyn Fn(Progress) + Send + Sync>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Progress {
+    /// From 0 to 1, if the server gave a total.
+    pub fraction: Option<f64>,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CallError {
+    #[error("The call was cancelled.")]
+    Cancelled,
+    #[error("The call ran out of time.")]
+    TimedOut,
+    #[error("The server went away during the call, so its outcome is unknown.")]
+    OutcomeUnknown,
+    #[error("This server needs you to sign in.")]
+    NeedsSignIn,
+    #[error(transparent)]
+    Failed(#[from] ServerError),
+}
+
+/// A request that is out. Dropping it unanswered cancels it at the server.
+pub(super) struct Pending<'a> {
+    connection: &'a Connection,
+    handle: Option<RequestHandle<RoleClient>>,
+    progress_token: Value,
+}
+
+impl Pending<'_> {
+    pub async fn reply(&mut self) -> Result<(Value, Vec<String>), ServerError> {
+        let handle = self.handle.as_mut().ok_or(ServerError::ServerConnectionLost)?;
+        let reply = (&mut handle.rx).await.unwrap_or(Err(ServiceError::TransportClosed));
+        self.handle = None;
+        reply.map(raw_result).map_err(|error| self.connection.explain(&error))
+    }
+
+    fn cancel(&mut self) -> Option<tokio::task::JoinHandle<()>> {
+        let handle = self.handle.take()?;
+        Some(self.connection.runtime.spawn(async move {
+            if let Err(error) = handle.cancel(None).await {
+                tracing::debug!(%error, "could not tell a server of a cancellation");
+            }
+        }))
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+impl Connection {
+    pub(super) async fn send(&self, method: &str, params: Value) -> Result<Pending<'_>, ServerError> {
+        let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
+        let sent = self.peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await;
+        let handle = sent.map_err(|error| self.explain(&error))?;
+        Ok(Pending { connection: self, progress_token: json!(handle.progress_token), handle: Some(handle) })
+    }
+
+    /// Sends a request, and sends it again with the answers for as long as the server asks for input.
+    pub async fn converse(
+        &self,
+        method: &str,
+        params: &Value,
+        options: &CallOptions,
+    ) -> Result<Value, CallError> {
+        let mut round = params.clone();
+        for _ in 0..MAX_ROUNDS {
+            let result = self.exchange(method, round, options).await?;
+            match result["resultType"].as_str() {
+                None | Some("complete") => return Ok(result),
+                Some("input_required") => {}
+                Some(other) => {
+                    let detail = self.wire.log.clean(&format!("resultType: {other}"));
+                    return Err(ServerError::ServerAnswerUnreadable { detail }.into());
+                }
+            }
+            round = params.clone();
+            let answers = options.cancel.run_until_cancelled(self.gather(&result["inputRequests"])).await;
+            let answers = answers.ok_or(CallError::Cancelled)??;
+            if !answers.is_empty() {
+                round["inputResponses"] = answers.into();
+            }
+            if let Some(state) = result.get("requestState").filter(|state| !state.is_null()) {
+                round["requestState"] = state.clone();
+            }
+        }
+        Err(ServerError::ServerKeepsAsking { rounds: MAX_ROUNDS }.into())
+    }
+
+    async fn gather(&self, requests: &Value) -> Result<Map<String, Value>, ServerError> {
+        let mut answers = Map::new();
+        for (key, request) in requests.as_object().into_iter().flatten() {
+            let answer = self.client.answer(request).await.ok_or_else(|| ServerError::ServerNeedsInput {
+                method: self.wire.log.clean(request["method"].as_str().unwrap_or_default()),
+            })?;
+            answers.insert(key.clone(), answer);
+        }
+        Ok(answers)
+    }
+
+    async fn exchange(&self, method: &str, params: Value, options: &CallOptions) -> Result<Value, CallError> {
+        if options.cancel.is_cancelled() {
+            return Err(CallError::Cancelled);
+        }
+        let mut progress = self.wire.progress.subscribe();
+        let mut pending = self.send(method, params).await?;
+        let token = pending.progress_token.clone();
+        let mut quiet = Box::pin(self.time_limit(self.call_timeout));
+        let mut total = Box::pin(self.time_limit(self.call_timeout.saturating_mul(MAX_EXTENSION)));
+        let error = loop {
+            tokio::select! {
+                biased;
+                () = options.cancel.cancelled() => break CallError::Cancelled,
+                () = &mut total => break CallError::TimedOut,
+                notice = progress.recv() => if let Ok(notice) = notice && notice["progressToken"] == token {
+                    quiet = Box::pin(self.time_limit(self.call_timeout));
+                    if let Some(report) = &options.progress {
+                        report(self.read_progress(&notice));
+                    }
+                },
+                reply = pending.reply() => return match reply {
+                    Ok((result, _)) => Ok(result),
+                    // A gateway that gave up may have passed the call on first.
+                    Err(ServerError::ServerConnectionLost | ServerError::ServerHttpStatus { status: 502 | 504, .. }) => {
+                        Err(CallError::OutcomeUnknown)
+                    }
+                    Err(error) => Err(error.into()),
+                },
+                () = &mut quiet => break CallError::TimedOut,
+            }
+        };
+        if let Some(notice) = pending.cancel() {
+            tokio::select! {
+                _ = notice => {}
+                () = sleep(CANCEL_WAIT) => {}
+            }
+        }
+        Err(error)
+    }
+
+    /// Ends after `limit`, unless the user is filling in a form then: the clock starts again once that is done.
+    async fn time_limit(&self, limit: Duration) {
+        loop {
+            sleep(limit).await;
+            if self.client.open_forms.is_closed() {
+                return;
+            }
+            self.client.open_forms.closed().await;
+        }
+    }
+
+    fn read_progress(&self, notice: &Value) -> Progress {
+        let total = notice["total"].as_f64().filter(|total| *total > 0.0);
+        Progress {
+            fraction: notice["progress"]
+                .as_f64()
+                .zip(total)
+                .map(|(done, total)| (done / total).clamp(0.0, 1.0)),
+            message: notice["message"].as_str().map(|message| self.wire.log.clean(message)),
+        }
+    }
+
+    fn explain(&self, error: &ServiceError) -> ServerError {
+        match error {
+            ServiceError::McpError(error) => rejection(error, &self.wire.log),
+            ServiceError::TransportSend(error) => cause(error),
+            _ => ServerError::ServerConnectionLost,
+        }
+    }
+}
