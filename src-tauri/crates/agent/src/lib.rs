@@ -1,1 +1,32 @@
-//! The loop, the gate and the built-in tools.
+//! The loop between a model and its tools, and the gate that every call passes.
+//!
+//! The model only proposes: what is allowed, and how often, is decided here. Whatever leaves this crate
+//! as an event, a page or an export has had its secrets masked.
+
+mod approval;
+mod briefing;
+mod by_hand;
+mod calls;
+mod classifier;
+mod control;
+mod draft;
+mod execute;
+mod gate;
+mod history;
+mod journal;
+mod limits;
+mod masking;
+mod offer;
+mod output;
+mod setup;
+mod summary;
+mod tool;
+pub mod transcript;
+mod turn;
+mod validation;
+
+pub use by_hand::{run_by_hand, search_tools};
+pub use control::TurnControl;
+pub use gate::checked_rule;
+pub use setup::{Attendance, Front, TurnSetup};
+pub use turn::run_turn;

@@ -110,6 +110,19 @@ impl Store {
         })
     }
 
+    /// The last messages that the user typed, as shown, newest first.
+    pub fn user_texts(&self, conversation: &str, limit: u32) -> Result<Vec<String>> {
+        self.with(|connection| {
+            let mut query = connection.prepare_cached(
+                "SELECT body ->> 'text' FROM items WHERE conversation = ? AND body ->> 'type' = 'user'
+                 ORDER BY id DESC LIMIT ?",
+            )?;
+            Ok(query
+                .query_map(params![conversation, limit], |row| row.get(0))?
+                .collect::<rusqlite::Result<_>>()?)
+        })
+    }
+
     pub fn detail(&self, conversation: &str, item: ItemId) -> Result<Option<CallDetail>> {
         self.column("SELECT detail FROM items WHERE conversation = ? AND id = ?", conversation, item)
     }

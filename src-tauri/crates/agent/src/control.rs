@@ -1,0 +1,68 @@
+//! The handle by which the host reaches into a running turn.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+/// Make a new one for each turn.
+#[derive(Clone, Default)]
+pub struct TurnControl(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    stop: CancellationToken,
+    inbox: Mutex<Inbox>,
+    arrival: Notify,
+}
+
+#[derive(Default)]
+struct Inbox {
+    messages: Vec<String>,
+    closed: bool,
+}
+
+impl TurnControl {
+    pub fn stop(&self) {
+        self.0.stop.cancel();
+    }
+
+    /// Queues a message for the next step. Gives it back if the turn is ending: start a new one with it.
+    pub fn join(&self, text: String) -> Result<(), String> {
+        let mut inbox = self.0.inbox.lock();
+        if inbox.closed || self.0.stop.is_cancelled() {
+            return Err(text);
+        }
+        inbox.messages.push(text);
+        self.0.arrival.notify_one();
+        Ok(())
+    }
+
+    pub(crate) fn stop_token(&self) -> &CancellationToken {
+        &self.0.stop
+    }
+
+    pub(crate) async fn arrival(&self) {
+        self.0.arrival.notified().await;
+    }
+
+    pub(crate) fn queued(&self) -> Vec<String> {
+        self.0.inbox.lock().messages.clone()
+    }
+
+    pub(crate) fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.inbox.lock().messages)
+    }
+
+    /// Checks and closes under one lock, so that a message cannot arrive between the two and go unanswered.
+    pub(crate) fn close_if_empty(&self) -> bool {
+        let mut inbox = self.0.inbox.lock();
+        inbox.closed = inbox.messages.is_empty();
+        inbox.closed
+    }
+
+    pub(crate) fn close(&self) {
+        self.0.inbox.lock().closed = true;
+    }
+}
