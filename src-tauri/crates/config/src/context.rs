@@ -14,7 +14,7 @@ use crate::home::{Home, expand_tilde};
 use crate::project::Project;
 use crate::redact::map_strings;
 use crate::source::Declared;
-use crate::text::{file_error, file_notice, path_text, same_file};
+use crate::text::{file_error, file_notice, path_text, same_file, visible};
 use crate::trust::{Grants, Policy};
 use crate::variables::Variables;
 use crate::vault::Vault;
@@ -176,7 +176,7 @@ impl<'a> Context<'a> {
 
     pub fn read_env_file(&self, declared: &Declared, entry: &Entry) -> Result<DotEnv, ConfigError> {
         let Some(path) = self.env_file_path(declared, entry)? else { return Ok(DotEnv::default()) };
-        let missing = || ConfigError::ConfigFileMissing { file: crate::text::visible(&path_text(&path)) };
+        let missing = || ConfigError::ConfigFileMissing { file: visible(&path_text(&path)) };
         let Some(project) = self.inputs.project.filter(|_| declared.scope == Scope::Project) else {
             return dotenv::read(&path, self.inputs.environment)?.ok_or_else(missing);
         };

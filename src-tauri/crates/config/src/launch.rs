@@ -13,6 +13,7 @@ use url::Url;
 
 use crate::context::{Context, Found};
 use crate::entry::{Entry, Kind, Remote, Stdio, url_field};
+use crate::expand::Reference;
 use crate::filter::ToolFilter;
 use crate::fingerprint::hash;
 use crate::home::{create_folder, expand_tilde};
@@ -20,7 +21,7 @@ use crate::invocation::Invocation;
 use crate::redact::{redact, secrets_of_entry, secrets_of_variables};
 use crate::secrets::Secrets;
 use crate::source::Declared;
-use crate::text::{path_text, visible};
+use crate::text::{is_hidden, path_text, visible};
 use crate::trust::Trusted;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -161,7 +162,7 @@ impl Launch {
 /// The expanded entry, and the variables that went into it.
 fn expand(declared: &Declared, context: &Context) -> Result<(Value, Environment), ConfigError> {
     let (mut used, mut failure) = (Environment::default(), None);
-    let mut look_up = |reference: &crate::expand::Reference| {
+    let mut look_up = |reference: &Reference| {
         let value = match context.find(declared, reference.name) {
             Found::BuiltIn(value) | Found::Value(_, value) => Some(value),
             Found::Typed(name) => {
@@ -220,7 +221,7 @@ fn remote_target(
 ) -> Result<RemoteTarget, ConfigError> {
     let url = web_address(&remote.url).ok_or_else(|| {
         let field = url_field(&declared.written).unwrap_or_default();
-        let written = &redact(&declared.written, |_, _| true)[field];
+        let written = &redact(&declared.written)[field];
         ConfigError::EntryBadUrl {
             at: declared.at(field),
             url: visible(written.as_str().unwrap_or_default()),
@@ -232,7 +233,7 @@ fn remote_target(
             |character: char| character.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(character);
         if name.is_empty()
             || !name.chars().all(is_token)
-            || value.contains(|next: char| next.is_control() && next != '\t')
+            || value.contains(|next: char| is_hidden(next) && next != '\t')
         {
             return Err(ConfigError::EntryBadHeader { at: declared.at("headers"), header: visible(name) });
         }

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use berth_protocol::{
-    ConfigError, FileProblem, ModelImport, Problem, Scope, ServerInfo, ServerStatus, TrustCard, TrustPrompt,
+    ConfigError, FileProblem, ModelImport, Problem, Scope, ServerInfo, ServerStatus, Severity, TrustCard,
+    TrustPrompt,
 };
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::context::{Context, Inputs};
 use crate::entry::{self, Entry, url_field};
 use crate::invocation::Invocation;
-use crate::launch::Launch;
+use crate::launch::{Launch, Target};
 use crate::model_import;
 use crate::redact::{redact, secrets_of_entry, secrets_of_variables};
 use crate::secrets::Secrets;
@@ -215,12 +216,7 @@ impl Rivals {
         match from_project.plan {
             Plan::Blocked { status: ServerStatus::Error, problem: Some(problem) } => {
                 let (file, line) = (from_project.info.source, from_project.info.line);
-                loaded.problems.push(FileProblem {
-                    file,
-                    line,
-                    severity: berth_protocol::Severity::Error,
-                    problem,
-                });
+                loaded.problems.push(FileProblem { file, line, severity: Severity::Error, problem });
             }
             Plan::Blocked { status: ServerStatus::Untrusted, .. } => {
                 own.info.warnings.push(ConfigError::TrustShadowed { file: from_project.info.source }.into());
@@ -239,15 +235,15 @@ fn server(declared: &Declared, decision: Decision, context: &Context, loaded: &m
     if let Ok(entry) = Entry::parse(declared, &declared.written) {
         info.transport = Some(entry.transport);
         // A repository must not have Berth watch folders elsewhere.
-        let allowed =
-            |path: &PathBuf| declared.scope != Scope::Project || path.starts_with(context.base(declared));
+        let project = context.inputs.project.filter(|_| declared.scope == Scope::Project);
+        let allowed = |path: &PathBuf| project.is_none_or(|project| project.contains(path));
         loaded.watched.extend(context.env_file_path(declared, &entry).into_iter().flatten().filter(allowed));
     }
     let plan = match decision.verdict {
         Verdict::Run(trusted) => match Launch::new(&trusted, context) {
             Ok(launch) => {
                 loaded.secrets = loaded.secrets.merge(launch.secrets());
-                if let crate::launch::Target::Remote(remote) = launch.target() {
+                if let Target::Remote(remote) = launch.target() {
                     info.transport = Some(remote.transport);
                 }
                 Plan::Run(launch)
@@ -263,7 +259,7 @@ fn server(declared: &Declared, decision: Decision, context: &Context, loaded: &m
 }
 
 fn info(declared: &Declared, approved: bool) -> ServerInfo {
-    let masked = redact(&declared.written, |_, _| true);
+    let masked = redact(&declared.written);
     let text = |field: &str| masked[field].as_str().unwrap_or_default();
     let args: Vec<String> = masked["args"]
         .as_array()

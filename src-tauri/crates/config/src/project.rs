@@ -1,11 +1,11 @@
 //! The opened folder and the repository around it. Git's files are read here, but git is never run.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use berth_platform::Environment;
 use berth_protocol::{ConfigError, ProjectInfo};
 
-use crate::text::{path_text, read_text, unreadable};
+use crate::text::{path_text, read_text, unreadable, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
@@ -48,12 +48,23 @@ impl Project {
 
     /// Refuses a file that a link or `..` leads out of the project, as it may hold the user's own secrets.
     pub(crate) fn confine(&self, path: &Path) -> Result<(), ConfigError> {
-        match dunce::canonicalize(path) {
-            Ok(real) if !real.starts_with(&self.root) => {
-                Err(ConfigError::ConfigFileOutsideProject { file: path_text(path) })
+        self.contains(path)
+            .then_some(())
+            .ok_or_else(|| ConfigError::ConfigFileOutsideProject { file: visible(&path_text(path)) })
+    }
+
+    /// Whether the path, which need not exist, is under the root.
+    pub(crate) fn contains(&self, path: &Path) -> bool {
+        let mut plain = PathBuf::new();
+        for component in path.components() {
+            match component {
+                Component::ParentDir => drop(plain.pop()),
+                other => plain.push(other),
             }
-            _ => Ok(()),
         }
+        // Links are followed only from inside, because a mere look at `\\host\share` makes Windows connect to it.
+        plain.starts_with(&self.root)
+            && dunce::canonicalize(path).ok().is_none_or(|real| real.starts_with(&self.root))
     }
 
     /// The `.git` folder that all worktrees of this repository share.

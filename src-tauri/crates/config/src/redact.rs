@@ -5,7 +5,7 @@ use std::ops::Range;
 use berth_platform::Environment;
 use serde_json::Value;
 
-use crate::expand::references;
+use crate::expand::{Reference, references};
 use crate::secrets::{Secrets, mask_ranges};
 
 /// A shorter configured value is masked where it stands, but is not sought in other text.
@@ -112,7 +112,7 @@ fn literal_parts(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let ranges: Vec<_> = if variables.is_empty() {
         (!is_path).then_some(start..range.end).into_iter().collect()
     } else {
-        let default = |variable: &crate::expand::Reference| {
+        let default = |variable: &Reference| {
             let end = start + variable.range.end - 1;
             Some(end - variable.default?.len()..end)
         };
@@ -130,6 +130,12 @@ pub(crate) struct Slot<'a> {
     /// The key that it stands under, or the flag before it.
     pub name: &'a str,
     pub text: &'a str,
+}
+
+impl Slot<'_> {
+    pub fn secret_ranges(&self) -> Vec<Range<usize>> {
+        spans(self.name, self.text).into_iter().map(|(_, range)| range).collect()
+    }
 }
 
 /// A copy of the entry with each string replaced.
@@ -172,13 +178,8 @@ pub(crate) fn map_strings(entry: &Value, change: &mut impl FnMut(&Slot) -> Strin
     }
 }
 
-/// The entry with those of its secrets masked that `may_mask` agrees to.
-pub(crate) fn redact(entry: &Value, may_mask: impl Fn(&Slot, &str) -> bool) -> Value {
-    map_strings(entry, &mut |slot| {
-        let ranges = spans(slot.name, slot.text).into_iter().map(|(_, range)| range);
-        mask_ranges(slot.text, ranges.filter(|range| may_mask(slot, &slot.text[range.clone()])).collect())
-            .into_owned()
-    })
+pub(crate) fn redact(entry: &Value) -> Value {
+    map_strings(entry, &mut |slot| mask_ranges(slot.text, slot.secret_ranges()).into_owned())
 }
 
 pub(crate) fn secrets_of_entry(entry: &Value) -> Secrets {

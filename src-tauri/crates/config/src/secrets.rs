@@ -66,7 +66,11 @@ impl Secrets {
 
     /// Also masks the percent-encoded and JSON-escaped spellings.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        mask_ranges(text, self.matches(text).map(|(range, _)| range).collect())
+        mask_ranges(text, self.ranges(text))
+    }
+
+    pub(crate) fn ranges(&self, text: &str) -> Vec<Range<usize>> {
+        self.matches(text).map(|(range, _)| range).collect()
     }
 
     pub fn mask_json(&self, value: &Value) -> Value {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use berth_protocol::{ConfigError, FileProblem, Scope};
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
@@ -73,9 +74,7 @@ pub(crate) fn read(path: &Path, scope: Scope) -> Result<Option<Source>, ConfigEr
     let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &SYNTAX).map_err(|error| {
         let (file, line) = (path_text(path), error.line_display() as u32);
         match error.kind() {
-            jsonc_parser::errors::ParseErrorKind::NestingDepthExceeded => {
-                ConfigError::McpTooDeep { file, line, limit: DEEPEST }
-            }
+            ParseErrorKind::NestingDepthExceeded => ConfigError::McpTooDeep { file, line, limit: DEEPEST },
             kind => ConfigError::McpSyntax {
                 file,
                 line,

@@ -42,7 +42,8 @@ pub(crate) fn edit(
     change: impl FnOnce(&mut Editor) -> Result<(), ConfigError>,
 ) -> Result<(), ConfigError> {
     let _lock = home.lock("settings")?;
-    let text = read_text(path, CONFIG_LIMIT_KIB)?.unwrap_or_default();
+    let saved = read_text(path, CONFIG_LIMIT_KIB)?.unwrap_or_default();
+    let text = saved.replace("\r\n", "\n");
     let document: DocumentMut = text
         .parse()
         .map_err(|error: toml_edit::TomlError| invalid(path, &text, error.span(), error.message()))?;
@@ -50,13 +51,10 @@ pub(crate) fn edit(
     let mut editor = Editor { path, document };
     change(&mut editor)?;
     let after = editor.document.to_string();
-    match after == before {
-        true => Ok(()),
-        false if text.contains("\r\n") => {
-            write_text(path, &after.replace("\r\n", "\n").replace('\n', "\r\n"))
-        }
-        false => write_text(path, &after),
+    if after == before {
+        return Ok(());
     }
+    write_text(path, &if saved == text { after } else { after.replace('\n', "\r\n") })
 }
 
 impl Editor<'_> {

@@ -12,16 +12,19 @@ use crate::text::file_error;
 pub struct Variables {
     process: Environment,
     home: Environment,
+    home_unreadable: bool,
 }
 
 impl Variables {
     pub fn load(home: &Home, environment: &Environment) -> (Self, Vec<FileProblem>) {
         let path = home.env_file();
-        let DotEnv { values, problems } = match dotenv::read(&path, environment) {
+        let file = dotenv::read(&path, environment);
+        let home_unreadable = file.is_err();
+        let DotEnv { values, problems } = match file {
             Ok(file) => file.unwrap_or_default(),
             Err(error) => DotEnv { problems: vec![file_error(&path, error)], ..DotEnv::default() },
         };
-        (Self { process: environment.clone(), home: values }, problems)
+        (Self { process: environment.clone(), home: values, home_unreadable }, problems)
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -40,6 +43,10 @@ impl Variables {
     /// Both layers as one, so that a proxy set in `<home>/.env` takes effect.
     pub fn environment(&self) -> Environment {
         self.home.iter().chain(self.process.iter()).collect()
+    }
+
+    pub(crate) fn home_unreadable(&self) -> bool {
+        self.home_unreadable
     }
 
     pub(crate) fn home_file(&self) -> &Environment {

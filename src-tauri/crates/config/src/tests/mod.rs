@@ -1,12 +1,20 @@
 //! Each test writes real files into a temporary home and project, and loads them.
 
+mod cards;
+mod entries;
+mod files;
+mod properties;
+mod storage;
+mod trust;
+mod variables;
 mod vectors;
+mod watching;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use berth_platform::Environment;
-use berth_protocol::{ServerStatus, TokenStore};
+use berth_protocol::*;
 use serde_json::{Value, json};
 
 use crate::*;
@@ -58,6 +66,36 @@ impl World {
         self.write(".deepagents/.mcp.json", format!("{:#}", json!({ "mcpServers": servers })));
     }
 
+    fn project_servers(&self, servers: Value) {
+        self.write("shop/.mcp.json", format!("{:#}", json!({ "mcpServers": servers })));
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.top.join(path)).unwrap()
+    }
+
+    fn card(&self) -> TrustCard {
+        self.load().prompt.unwrap_or_else(|| panic!("{:#?}", self.load())).servers.remove(0)
+    }
+
+    /// Gives one answer to all that the dialog shows.
+    fn answer(&self, choice: TrustChoice) {
+        answer_trust(&self.inputs(), &answer_to(self.load().prompt.unwrap(), choice)).unwrap();
+    }
+
+    fn restart(&mut self) {
+        self.grants = Grants::default();
+    }
+
+    fn problem_codes(&self) -> Vec<String> {
+        self.load().problems.into_iter().map(|problem| problem.problem.code).collect()
+    }
+
+    fn remote(&self, name: &str) -> RemoteTarget {
+        let Target::Remote(remote) = self.launch(name).target().clone() else { panic!("{name} is local") };
+        remote
+    }
+
     fn inputs(&self) -> Inputs<'_> {
         let Self { home, project, environment, flags, grants, vault, .. } = self;
         Inputs { home, project: project.as_ref(), environment, flags, grants, vault }
@@ -97,10 +135,23 @@ impl World {
         stdio
     }
 
-    fn problem(&self, name: &str) -> berth_protocol::Problem {
+    fn problem(&self, name: &str) -> Problem {
         let Plan::Blocked { problem: Some(problem), .. } = self.server(name).plan else {
             panic!("{name} has no problem")
         };
         problem
     }
+}
+
+fn answer_to(prompt: TrustPrompt, choice: TrustChoice) -> TrustAnswer {
+    let server =
+        |card: TrustCard| ServerChoice { id: card.id, answer: SealedChoice { seal: card.seal, choice } };
+    TrustAnswer {
+        servers: prompt.servers.into_iter().map(server).collect(),
+        instructions: prompt.instructions.map(|card| SealedChoice { seal: card.seal, choice }),
+    }
+}
+
+fn codes(problems: &[Problem]) -> Vec<&str> {
+    problems.iter().map(|problem| problem.code.as_str()).collect()
 }

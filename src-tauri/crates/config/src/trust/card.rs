@@ -23,8 +23,7 @@ impl Review<'_> {
             }
             Kind::Remote(remote) => {
                 // With one of the user's variables in it, the host is not known yet.
-                let url =
-                    web_address(&remote.url).filter(|url| !url.host_str().unwrap_or_default().contains('$'));
+                let url = web_address(&remote.url).filter(|url| !url.authority().contains('$'));
                 let host = url.as_ref().and_then(|url| url.host_str()).map(str::to_owned);
                 (remote_facts(remote, url.as_ref()), host, cautions::of_address(&remote.url, url.as_ref()))
             }

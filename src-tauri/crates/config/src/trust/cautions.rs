@@ -1,7 +1,7 @@
 //! What a trust card points out. These guide the eye: the absence of one proves nothing.
 
 use std::net::Ipv4Addr;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use berth_protocol::ConfigError;
 use url::{Host, Url};
@@ -27,7 +27,7 @@ pub(super) fn of_command(review: &Review, stdio: &Stdio, context: &Context) -> V
     let (root, folder) = (review.project.root(), context.working_folder(review.declared, stdio));
     let outside = |from: &Path, text: &str| {
         let text = text.strip_prefix("${HOME}").map_or_else(|| text.to_owned(), |rest| format!("~{rest}"));
-        !is_inside(&context.path_from(from, &text), root)
+        !review.project.contains(&context.path_from(from, &text))
     };
     let values = stdio.args.iter().map(|word| {
         word.split_once('=').filter(|_| word.starts_with('-')).map_or(&word[..], |(_, value)| value)
@@ -46,18 +46,6 @@ pub(super) fn of_command(review: &Review, stdio: &Stdio, context: &Context) -> V
     cautions
         .extend(paths.take(MOST_PATHS).map(|path| ConfigError::CautionPathOutside { path: visible(path) }));
     cautions
-}
-
-fn is_inside(path: &Path, root: &Path) -> bool {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(plain.pop()),
-            other => plain.push(other),
-        }
-    }
-    // Links are followed only from inside, because merely looking at `\\host\share` makes Windows connect to it.
-    plain.starts_with(root) && dunce::canonicalize(path).ok().is_none_or(|real| real.starts_with(root))
 }
 
 pub(super) fn of_address(text: &str, url: Option<&Url>) -> Vec<ConfigError> {

@@ -5,9 +5,12 @@ mod card;
 mod cautions;
 mod grants;
 pub(crate) mod instructions;
+mod masking;
 mod pins;
 mod policy;
 mod review;
+
+use std::path::PathBuf;
 
 use berth_platform::Environment;
 use berth_protocol::{ConfigError, Problem, Scope, ServerStatus};
@@ -72,10 +75,16 @@ fn standing<'a>(declared: &Declared, context: &Context<'a>) -> Standing<'a> {
     let Some(project) = context.inputs.project.filter(|_| declared.scope == Scope::Project) else {
         return Standing::Allowed;
     };
-    let Some(policy) = &context.policy else {
-        let file = path_text(&context.inputs.home.config_toml());
-        return Standing::Barred(ServerStatus::Untrusted, ConfigError::TrustPolicyUnreadable { file });
+    let unreadable = |path: PathBuf| {
+        Standing::Barred(
+            ServerStatus::Untrusted,
+            ConfigError::TrustPolicyUnreadable { file: path_text(&path) },
+        )
     };
+    let Some(policy) = &context.policy else { return unreadable(context.inputs.home.config_toml()) };
+    if context.variables.home_unreadable() {
+        return unreadable(context.inputs.home.env_file());
+    }
     if let Some(setting) = policy.denied_by(declared) {
         let error = ConfigError::TrustDenied { server: declared.name.clone(), setting: setting.into() };
         return Standing::Barred(ServerStatus::Denied, error);

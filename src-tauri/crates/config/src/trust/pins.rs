@@ -45,7 +45,7 @@ fn differing<'a>(
 pub(super) struct Approval {
     pub fingerprint: String,
     pub pins: Pins,
-    /// The entry as its card showed it, to compare a later version with.
+    /// The entry with the project's values in place and secrets masked, to compare a later version with.
     pub text: String,
 }
 

@@ -35,7 +35,7 @@ pub(super) struct McpTable {
     disabled_servers: Vec<String>,
     enabled_project_server_approvals: Vec<toml::Value>,
     enabled_project_servers: Option<toml::Value>,
-    tool_timeout: Option<f64>,
+    tool_timeout: Value,
 }
 
 #[derive(Deserialize)]
@@ -92,13 +92,17 @@ impl Policy {
         if variables.get(OLD_VARIABLE).is_some() {
             problems.push(file_notice(&home.env_file(), old(OLD_VARIABLE)));
         }
+        let tool_timeout = seconds(&table.tool_timeout);
+        if tool_timeout.is_none() && !table.tool_timeout.is_null() {
+            problems.push(file_notice(&path, ConfigError::TomlTimeoutIgnored { file: path_text(&path) }));
+        }
         let names = |list: &str| list.split([',', '，']).map(str::to_owned).collect::<Vec<_>>();
         // Nothing overrides a deny, not even the same variable in a higher layer.
         let denials = [variables.get(DENY_VARIABLE), variables.home_file().get(DENY_VARIABLE)];
         Some(Self {
             denied_by_variable: denials.into_iter().flatten().flat_map(names).collect(),
             allowed_by_variable: variables.get(ALLOW_VARIABLE).map(names),
-            tool_timeout: seconds(&Value::from(table.tool_timeout)),
+            tool_timeout,
             table,
             rows,
         })

@@ -6,13 +6,14 @@ use berth_platform::Environment;
 use berth_protocol::{ConfigError, VariableSource};
 use serde_json::{Value, json};
 
+use super::masking::mask_for_card;
 use super::pins::{Approval, Pins};
 use crate::context::{Context, Found};
-use crate::entry::{Entry, Kind};
+use crate::entry::Entry;
 use crate::fingerprint::hash;
-use crate::invocation::Invocation;
 use crate::project::Project;
-use crate::redact::{Slot, redact};
+use crate::redact::{secrets_of_entry, secrets_of_variables};
+use crate::secrets::Secrets;
 use crate::source::Declared;
 use crate::text::{path_text, visible_lines};
 
@@ -28,6 +29,8 @@ pub(crate) struct Review<'a> {
     pub(super) shown: Value,
     /// The same, parsed.
     pub(super) entry: Entry,
+    /// All of its secrets, also those that the card has to show.
+    secrets: Secrets,
 }
 
 impl<'a> Review<'a> {
@@ -37,14 +40,7 @@ impl<'a> Review<'a> {
         env_file: &Environment,
         context: &Context,
     ) -> Result<Self, ConfigError> {
-        let pin = |name: &str, value: &str| {
-            (name.to_owned(), hash(&json!([path_text(project.root()), name, value])))
-        };
-        let mut pins = Pins {
-            env_file: env_file.iter().map(|(name, value)| pin(name, value)).collect(),
-            ..Pins::default()
-        };
-        let mut variables = BTreeMap::new();
+        let (mut variables, mut taken) = (BTreeMap::new(), Environment::default());
         let mut filled = context.expand(declared, |reference| {
             let (source, value) = match context.find(declared, reference.name) {
                 Found::BuiltIn(path) => return Some(path),
@@ -57,10 +53,17 @@ impl<'a> Review<'a> {
             };
             let default = reference.default_for(value.as_deref());
             let from_project = value.filter(|_| source == VariableSource::ProjectEnv);
-            pins.variables.extend(from_project.as_ref().map(|value| pin(reference.name, value)));
+            if let Some(value) = &from_project {
+                taken.set(reference.name, value);
+            }
             variables.insert(reference.name.to_owned(), default.map_or(source, |_| VariableSource::Default));
             default.map(str::to_owned).or(from_project)
         })?;
+        let hashes = |values: &Environment| {
+            let root = path_text(project.root());
+            values.iter().map(|(name, value)| (name.to_owned(), hash(&json!([root, name, value])))).collect()
+        };
+        let pins = Pins { variables: hashes(&taken), env_file: hashes(env_file) };
         let unmasked = Entry::parse(declared, &filled)?;
         if let Some(fields) = filled.as_object_mut() {
             fields.shift_remove(ENV_FILE_VALUES);
@@ -68,8 +71,18 @@ impl<'a> Review<'a> {
                 fields.insert(ENV_FILE_VALUES.into(), env_file.iter().collect());
             }
         }
-        let shown = redact(&filled, may_mask(&unmasked));
-        Ok(Self { declared, project, variables, pins, entry: Entry::parse(declared, &shown)?, shown })
+        let known = secrets_of_variables(&taken);
+        let (shown, secrets) =
+            (mask_for_card(&filled, &unmasked, &known), known.merge(&secrets_of_entry(&filled)));
+        Ok(Self {
+            declared,
+            project,
+            variables,
+            pins,
+            entry: Entry::parse(declared, &shown)?,
+            shown,
+            secrets,
+        })
     }
 
     /// Stands for all that the card shows.
@@ -80,8 +93,8 @@ impl<'a> Review<'a> {
     }
 
     pub(super) fn approval(&self) -> Approval {
-        // Sorted like the fingerprint, so that moving a key makes no difference.
-        let mut sorted = self.shown.clone();
+        // It is stored, so every secret is masked. It is sorted, so that moving a key makes no difference.
+        let mut sorted = self.secrets.mask_json(&self.shown);
         sorted.sort_all_objects();
         let text = visible_lines(&format!("{sorted:#}\n"));
         Approval { fingerprint: self.declared.fingerprint.clone(), pins: self.pins.clone(), text }
@@ -97,38 +110,4 @@ impl<'a> Review<'a> {
         };
         self.pins.changes_since(&approval.pins, overridden)
     }
-}
-
-/// The repository chooses the names, so a name like "token" is not enough to hide a value from the user.
-/// It must also look like a token, and stand where it cannot be the program or the host.
-fn may_mask(entry: &Entry) -> impl Fn(&Slot, &str) -> bool {
-    let program = match &entry.kind {
-        Kind::Stdio(stdio) => {
-            let invocation = Invocation::new(&stdio.command, &stdio.args);
-            // A script may run any argument or variable.
-            invocation.program_position().filter(|_| !invocation.has_inline_script())
-        }
-        Kind::Remote(_) => None,
-    };
-    let remote = matches!(entry.kind, Kind::Remote(_));
-    let scripted = matches!(&entry.kind, Kind::Stdio(stdio) if Invocation::new(&stdio.command, &stdio.args).has_inline_script());
-    move |slot, secret| {
-        let is_token =
-            secret.chars().all(|character| character.is_ascii_graphic() && !";|`<>\\".contains(character))
-                && !["://", "$(", "${", "&&"].iter().any(|mark| secret.contains(mark));
-        match slot.field {
-            "command" | "cwd" | "envFile" => false,
-            "args" => is_token && program.is_some_and(|position| position <= slot.index),
-            "headers" | "oauth" if remote => !secret.contains("${"),
-            "env" | ENV_FILE_VALUES => is_token && !scripted,
-            _ => is_token && keeps_host(slot.text, secret),
-        }
-    }
-}
-
-/// Whether the text, if it is an address, leads to the same host with and without the secret.
-fn keeps_host(text: &str, secret: &str) -> bool {
-    let host = |text: &str| url::Url::parse(text).ok().map(|url| url.origin().ascii_serialization());
-    // The length is bounded because this is asked for each secret in the text.
-    text.len() < 16 * 1024 && host(text) == host(&text.replace(secret, "0"))
 }

@@ -34,6 +34,8 @@ pub enum ConfigError {
         "In {file}, {key} has the wrong type, so the file was left as it is. Correct or remove that key."
     )]
     TomlWrongType { file: String, key: String },
+    #[error("[mcp].tool_timeout in {file} was ignored. Give it as a number of seconds above 0.")]
+    TomlTimeoutIgnored { file: String },
     #[error(
         "{file}:{line} is not of the form NAME=value, or has a quote that is not closed. It was skipped."
     )]
@@ -99,7 +101,7 @@ pub enum ConfigError {
     EntryBadUrl { at: String, url: String },
     #[error(
         "Invalid MCP config at {at}: the header \"{header}\" cannot be sent. \
-         Remove spaces and symbols from its name, and line breaks from its value."
+         Remove spaces and symbols from its name, and line breaks and invisible characters from its value."
     )]
     EntryBadHeader { at: String, header: String },
     #[error("Invalid MCP config at {at}: its variables expand to more than {limit_kib} KiB. Shorten them.")]
