@@ -86,7 +86,7 @@ export type FileChange = { path: string, diff: Array<DiffLine>, };
  */
 export type FileProblem = { file: string, line: number | null, severity: Severity, problem: Problem, };
 
-export type HostError = { "code": "unknown_server", name: string, };
+export type HostError = { "code": "unknown_server", name: string, known: Array<string>, } | { "code": "server_off", name: string, } | { "code": "nothing_to_revoke", name: string, } | { "code": "no_sign_in", name: string, } | { "code": "project_closed", folder: string, } | { "code": "conversation_elsewhere", folder: string | null, } | { "code": "message_empty" } | { "code": "message_too_large", limit_mib: number, } | { "code": "question_gone" } | { "code": "closing" } | { "code": "home_differs", home: string, shell_home: string, } | { "code": "debug_log_failed", path: string, detail: string, } | { "code": "link_refused", url: string, } | { "code": "browser_failed", detail: string, } | { "code": "export_failed", path: string, detail: string, };
 
 export type InstructionsCard = { file: string, text: string, seal: string, };
 

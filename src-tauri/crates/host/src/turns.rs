@@ -1,0 +1,210 @@
+//! Starting and following turns. Any number run at once, one to a conversation.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use berth_agent::{Attendance, Front, TurnControl, TurnSetup, transcript};
+use berth_config::{NamePattern, Plan};
+use berth_platform::now_ms;
+use berth_protocol::{
+    Answer, Ask, ConversationId, ConversationSummary, Draft, Event, ExportFormat, HostError, ItemBody,
+    TurnView,
+};
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
+
+use crate::project::Ready;
+use crate::{Host, Result};
+
+const MAX_MESSAGE_MIB: u32 = 16;
+
+pub struct RunningTurn {
+    pub view: TurnView,
+    pub draft: Draft,
+    control: TurnControl,
+    over: CancellationToken,
+}
+
+impl RunningTurn {
+    /// The future ends when the turn has.
+    pub fn stop(&self) -> WaitForCancellationFutureOwned {
+        self.control.stop();
+        self.over.clone().cancelled_owned()
+    }
+}
+
+impl Host {
+    pub fn export(&self, conversation: &str, format: ExportFormat) -> Result<String> {
+        Ok(transcript::export(&self.0.store, conversation, format, &self.secrets())?)
+    }
+
+    /// With no text, the conversation goes on from where it is.
+    pub(crate) async fn send(
+        &self,
+        conversation: Option<ConversationId>,
+        text: Option<String>,
+    ) -> Result<ConversationId> {
+        match &text {
+            Some(text) if text.trim().is_empty() => return Err(HostError::MessageEmpty.into()),
+            Some(text) if text.len() > (MAX_MESSAGE_MIB as usize) << 20 => {
+                return Err(HostError::MessageTooLarge { limit_mib: MAX_MESSAGE_MIB }.into());
+            }
+            _ => {}
+        }
+        let ready = self.shown().await;
+        let _starting = self.0.starting_turn.lock().await;
+        if let Some(id) = &conversation
+            && self.join(id, text.as_deref()).await
+        {
+            return Ok(id.clone());
+        }
+        let setup = self.set_up(ready, conversation.as_deref(), text.as_deref().unwrap_or_default()).await?;
+        let id = setup.conversation.id.clone();
+        self.register(&setup, conversation.is_none())?;
+
+        let ending = Ending { host: self.clone(), conversation: id.clone() };
+        self.0.tasks.spawn(async move {
+            berth_agent::run_turn(setup, text).await;
+            drop(ending);
+        });
+        Ok(id)
+    }
+
+    pub(crate) fn stop(&self, conversation: &str) {
+        if let Some(turn) = self.0.state.lock().turns.get(conversation) {
+            turn.control.stop();
+        }
+    }
+
+    /// Hands the text to the conversation's turn. False if it has none, or once one that was ending has ended.
+    async fn join(&self, conversation: &str, text: Option<&str>) -> bool {
+        let over = match self.0.state.lock().turns.get(conversation) {
+            None => return false,
+            Some(turn) if text.is_none_or(|text| turn.control.join(text.to_owned()).is_ok()) => return true,
+            Some(turn) => turn.over.clone(),
+        };
+        over.cancelled().await;
+        false
+    }
+
+    async fn set_up(&self, ready: Ready, conversation: Option<&str>, text: &str) -> Result<TurnSetup> {
+        let Ready { open, loaded, pool } = ready;
+        let (store, project) = (self.0.store.clone(), open.key());
+        // Before anything is stored, so that a missing key leaves no empty conversation behind.
+        let (model, classifier) = self.models_for_turn().await?;
+        let secrets = self.secrets();
+        pool.mask(&secrets);
+        let conversation = match conversation {
+            Some(id) => store.get(id)?,
+            None => store.create(project.as_deref(), &transcript::title(text, &secrets), now_ms())?,
+        };
+        if conversation.project != project {
+            return Err(HostError::ConversationElsewhere { folder: conversation.project }.into());
+        }
+
+        let mut settings = self.0.state.lock().settings.clone();
+        let mut attendance = Attendance::Attended;
+        if let Some(headless) = self.headless() {
+            let patterns = |texts: &[String]| texts.iter().map(|text| NamePattern::new(text)).collect();
+            attendance = Attendance::Headless {
+                allow: patterns(&headless.allow_tools),
+                deny: patterns(&headless.deny_tools),
+            };
+            settings.limits.steps = headless.max_steps.unwrap_or(settings.limits.steps);
+        }
+        let blocked = loaded.servers.iter().filter(|server| matches!(server.plan, Plan::Blocked { .. }));
+        Ok(TurnSetup {
+            claim: store.claim(&conversation.id)?,
+            front: Arc::new(TurnFront { host: self.clone(), conversation: conversation.id.clone() }),
+            home: self.0.home.clone(),
+            environment: self.surroundings().await.environment.clone(),
+            folder: open.project.as_ref().map(|project| project.folder().to_owned()),
+            server_wait: Duration::ZERO,
+            unavailable: blocked.map(|server| open.server_view(server, None)).collect(),
+            config_files: loaded.watched.clone(),
+            instructions: loaded.instructions.clone(),
+            control: TurnControl::default(),
+            store,
+            conversation,
+            model,
+            classifier,
+            pool,
+            secrets,
+            settings,
+            attendance,
+        })
+    }
+
+    fn register(&self, setup: &TurnSetup, is_new: bool) -> Result {
+        let summary = ConversationSummary { updated_ms: now_ms(), ..setup.conversation.clone() };
+        let mut state = self.0.state.lock();
+        if !state.projects.contains_key(&summary.project) {
+            return Err(HostError::ProjectClosed { folder: summary.project.unwrap_or_default() }.into());
+        }
+        let view = TurnView {
+            conversation: summary.id.clone(),
+            project: summary.project.clone(),
+            max_steps: setup.settings.limits.steps,
+            ..TurnView::default()
+        };
+        let (control, over) = (setup.control.clone(), CancellationToken::new());
+        state.turns.insert(
+            summary.id.clone(),
+            RunningTurn { view: view.clone(), draft: Draft::default(), control, over },
+        );
+        if is_new && state.shown_key() == summary.project && state.shown_conversation.is_none() {
+            self.show_conversation(&mut state, Some(summary.id.clone()));
+        }
+        state.emit(&Event::Conversation { summary });
+        state.emit(&Event::Turn { turn: view });
+        Ok(())
+    }
+}
+
+/// Takes a turn off the books when it is dropped, so even a panic leaves none that seems to run.
+struct Ending {
+    host: Host,
+    conversation: ConversationId,
+}
+
+impl Drop for Ending {
+    fn drop(&mut self) {
+        let mut state = self.host.0.state.lock();
+        if let Some(turn) = state.turns.remove(&self.conversation) {
+            state.emit(&Event::TurnOver { conversation: self.conversation.clone() });
+            turn.over.cancel();
+        }
+    }
+}
+
+struct TurnFront {
+    host: Host,
+    conversation: ConversationId,
+}
+
+impl Front for TurnFront {
+    /// Keeps what a snapshot needs and the store does not have.
+    fn emit(&self, event: Event) {
+        let mut state = self.host.0.state.lock();
+        if let Some(running) = state.turns.get_mut(&self.conversation) {
+            match &event {
+                Event::Turn { turn } => running.view.clone_from(turn),
+                Event::Delta { delta, .. } => {
+                    running.draft.text += &delta.text;
+                    running.draft.reasoning += &delta.reasoning;
+                }
+                Event::DraftDropped { .. } => running.draft = Draft::default(),
+                Event::Item { item, .. } if matches!(item.body, ItemBody::Assistant { .. }) => {
+                    running.draft = Draft::default();
+                }
+                _ => {}
+            }
+        }
+        state.emit(&event);
+    }
+
+    fn ask(&self, ask: Ask, real_arguments: Value) -> oneshot::Receiver<Answer> {
+        self.host.ask(self.conversation.clone(), ask, real_arguments)
+    }
+}
