@@ -1,0 +1,111 @@
+//! `berth mcp approve` and `revoke`: the trust dialog, as text.
+
+use berth_host::Host;
+use berth_protocol::{
+    DiffKind, FactKind, Request, Scope, SealedChoice, ServerChoice, ServerStatus, TrustAnswer, TrustCard,
+    TrustChoice, VariableSource,
+};
+
+use crate::failure::Failure;
+use crate::terminal::{self, print, word};
+
+const INSTRUCTIONS: &str = "AGENTS.md";
+
+pub async fn approve(host: &Host, names: &[String], yes: bool) -> Result<(), Failure> {
+    let project = host.project();
+    let (cards, instructions) =
+        project.trust.map(|prompt| (prompt.servers, prompt.instructions)).unwrap_or_default();
+    let remember = |seal: &str| SealedChoice { seal: seal.to_owned(), choice: TrustChoice::Remember };
+
+    let mut answer = TrustAnswer::default();
+    for name in names {
+        if let Some(card) = cards.iter().find(|card| card.id == *name || card.name == *name) {
+            print_card(card);
+            answer.servers.push(ServerChoice { id: card.id.clone(), answer: remember(&card.seal) });
+        } else if let Some(card) = instructions.as_ref().filter(|_| name == INSTRUCTIONS) {
+            print(format!("{} would be given to the model as instructions:\n\n{}\n", card.file, card.text));
+            answer.instructions = Some(remember(&card.seal));
+        } else {
+            terminal::note(format!("{name}: {}", why_not_asked(host, name).await?));
+        }
+    }
+    if answer == TrustAnswer::default() {
+        return Ok(());
+    }
+    if !yes {
+        terminal::note("Allow for this project, until changed? [y/N]");
+        let typed = terminal::input_lines().next_line().await.ok().flatten().unwrap_or_default();
+        if !matches!(typed.trim().to_lowercase().as_str(), "y" | "yes") {
+            return Err(Failure::Failed("Nothing was approved. A script can pass --yes.".into()));
+        }
+    }
+    let folder = project.info.map(|info| info.folder).unwrap_or_default();
+    host.request(Request::AnswerTrust { folder, answer }).await?;
+    terminal::note("Approved for this project, until changed.");
+    Ok(())
+}
+
+async fn why_not_asked(host: &Host, name: &str) -> Result<&'static str, Failure> {
+    if name == INSTRUCTIONS {
+        return Ok("it is accepted already, or this project has none.");
+    }
+    let server = host.server(name).await?;
+    match (server.info.scope, server.status) {
+        (Scope::User | Scope::Explicit, _) => Ok("this is your own server, which needs no approval."),
+        _ if server.info.approved => Ok("it is approved already."),
+        (_, ServerStatus::Idle | ServerStatus::Ok) => Err(Failure::Failed(format!(
+            "{name} is allowed for this run by a flag or variable. Approve it without."
+        ))),
+        (_, status) => {
+            let reason =
+                server.error.map_or_else(|| format!("It is {}.", word(status)), |problem| problem.message);
+            Err(Failure::Failed(format!("{name} cannot be approved. {reason}")))
+        }
+    }
+}
+
+fn print_card(card: &TrustCard) {
+    let news = if card.changed { "changed since you approved it" } else { "new" };
+    print(format!("{}  {} · {news}  ({})", card.name, word(card.transport), card.source));
+    for fact in &card.facts {
+        let label = match fact.kind {
+            FactKind::Runs => "Runs",
+            FactKind::Contacts => "Contacts",
+            FactKind::Folder => "In",
+            FactKind::Env => "Sets",
+            FactKind::EnvFile => "Reads",
+            FactKind::Header => "Header",
+            FactKind::SignIn => "Sign-in",
+        };
+        print(format!("  {label:9} {}", fact.text));
+    }
+    for variable in &card.variables {
+        let source = match variable.source {
+            VariableSource::Environment => "from your environment",
+            VariableSource::Typed => "as you typed it in Berth",
+            VariableSource::ProjectEnv => "from this project's .env",
+            VariableSource::HomeEnv => "from your own .env",
+            VariableSource::Default => "not set, so its default",
+            VariableSource::Missing => "which is not set",
+        };
+        print(format!("  {:9} {}, {source}", "Receives", variable.name));
+    }
+    for line in &card.diff {
+        let mark = match line.kind {
+            DiffKind::Same => ' ',
+            DiffKind::Removed => '-',
+            DiffKind::Added => '+',
+        };
+        print(format!("  {mark} {}", line.text));
+    }
+    card.cautions.iter().for_each(|caution| print(format!("  ! {caution}")));
+    print("");
+}
+
+pub async fn revoke(host: &Host, names: &[String]) -> Result<(), Failure> {
+    for name in names {
+        host.request(Request::Revoke { server: name.clone() }).await?;
+        terminal::note(format!("{name} is no longer approved for this project."));
+    }
+    Ok(())
+}
