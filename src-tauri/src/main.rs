@@ -1,1 +1,104 @@
-fn main() {}
+//! The window. It carries requests to the host and events back, and decides nothing.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod arguments;
+mod commands;
+mod window;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use berth_host::{Environment, FrontEnd, Host, Options};
+use berth_protocol::Problem;
+use clap::Parser;
+use tauri::{AppHandle, Manager, RunEvent};
+use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
+
+use crate::arguments::Arguments;
+
+fn main() {
+    #[cfg(target_os = "linux")]
+    avoid_blank_window();
+    let arguments = Arguments::parse();
+
+    let mut context = tauri::generate_context!();
+    // Each home is an app of its own, so that a launch is never handed to one with other settings.
+    if let Some(home) = std::env::var_os("DEEPAGENTS_HOME") {
+        let mut hasher = DefaultHasher::new();
+        home.hash(&mut hasher);
+        context.config_mut().identifier += &format!(".home{:x}", hasher.finish());
+    }
+
+    tauri::Builder::default()
+        .plugin(tauri_plugin_single_instance::init(arguments::take_second_launch))
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
+        .plugin(tauri_plugin_window_state::Builder::new().build())
+        .manage(commands::Subscription::default())
+        .invoke_handler(tauri::generate_handler![
+            commands::request,
+            commands::subscribe,
+            commands::pick_folder,
+            commands::open_link,
+            commands::save_export,
+        ])
+        .setup(|app| {
+            match tauri::async_runtime::block_on(start_host(app.handle(), arguments)) {
+                Ok(host) => {
+                    app.manage(host);
+                    window::create(app.handle())?;
+                }
+                Err(problem) => give_up(app.handle(), &problem),
+            }
+            Ok(())
+        })
+        .build(context)
+        .expect("the system's web view starts")
+        .run(on_event);
+}
+
+async fn start_host(app: &AppHandle, arguments: Arguments) -> Result<Host, Problem> {
+    let host = Host::start(Options {
+        environment: Environment::from_process(),
+        front_end: FrontEnd::Window { ask_login_shell: !arguments.from_shell },
+        browser: Arc::new(window::SystemBrowser(app.clone())),
+    })?;
+    host.resume(arguments.folder.as_deref(), arguments.flags);
+    Ok(host)
+}
+
+/// Without a host there is no page to show the problem on.
+fn give_up(app: &AppHandle, problem: &Problem) {
+    eprintln!("{problem}");
+    let handle = app.clone();
+    app.dialog().message(&problem.message).title("Berth").kind(MessageDialogKind::Error).show(move |_| {
+        handle.exit(1);
+    });
+}
+
+fn on_event(app: &AppHandle, event: RunEvent) {
+    let Some(host) = app.try_state::<Host>() else { return };
+    match event {
+        RunEvent::Exit => tauri::async_runtime::block_on(host.shutdown()),
+        // A folder dropped on the Dock icon.
+        #[cfg(target_os = "macos")]
+        RunEvent::Opened { urls } => {
+            if let Some(folder) = urls.first().and_then(|url| url.to_file_path().ok()) {
+                window::open_folder(app, folder, None);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// WebKitGTK's DMA-BUF renderer paints nothing on some drivers, and costs 60 MiB on the rest.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn avoid_blank_window() {
+    const VARIABLE: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    if std::env::var_os(VARIABLE).is_none() {
+        // SAFETY: this is the first thing that `main` does, so there is no other thread yet.
+        unsafe { std::env::set_var(VARIABLE, "1") };
+    }
+}

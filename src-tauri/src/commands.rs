@@ -1,0 +1,86 @@
+//! All that the page can ask of Rust.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use berth_host::Host;
+use berth_protocol::{ConversationId, ExportFormat, HostError, NumberedEvent, Problem, Reply, Request};
+use tauri::async_runtime::JoinHandle;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, State, WebviewWindow};
+use tauri_plugin_dialog::{DialogExt, FilePath};
+use tauri_plugin_opener::OpenerExt;
+use tokio::sync::oneshot;
+use url::Url;
+
+use crate::window;
+
+const FRAME: Duration = Duration::from_millis(16);
+
+/// The task that feeds the page. A reload subscribes again, which ends it.
+#[derive(Default)]
+pub struct Subscription(Mutex<Option<JoinHandle<()>>>);
+
+#[tauri::command]
+pub async fn request(host: State<'_, Host>, request: Request) -> Result<Reply, Problem> {
+    host.request(request).await
+}
+
+#[tauri::command]
+pub fn subscribe(
+    host: State<'_, Host>,
+    current: State<'_, Subscription>,
+    channel: Channel<Vec<NumberedEvent>>,
+) {
+    let mut events = host.subscribe();
+    let feed = tauri::async_runtime::spawn(async move {
+        let mut batch = Vec::new();
+        while events.recv_many(&mut batch, usize::MAX).await > 0
+            && channel.send(std::mem::take(&mut batch)).is_ok()
+        {
+            tokio::time::sleep(FRAME).await;
+        }
+    });
+    if let Some(earlier) = current.0.lock().expect("nothing panics under this lock").replace(feed) {
+        earlier.abort();
+    }
+}
+
+#[tauri::command]
+pub fn pick_folder(app: AppHandle, window: WebviewWindow) {
+    app.dialog().file().set_parent(&window).pick_folder(move |picked| {
+        if let Some(FilePath::Path(folder)) = picked {
+            window::open_folder(&app, folder, None);
+        }
+    });
+}
+
+/// Links come from models and servers, so other schemes, which can start programs, are refused.
+#[tauri::command]
+pub fn open_link(app: AppHandle, url: String) -> Result<(), Problem> {
+    let link = Url::parse(&url).ok().filter(|link| matches!(link.scheme(), "https" | "http" | "mailto"));
+    let link = link.ok_or(HostError::LinkRefused { url })?;
+    let opened = app.opener().open_url(link, None::<&str>);
+    opened.map_err(|error| HostError::BrowserFailed { detail: error.to_string() }.into())
+}
+
+#[tauri::command]
+pub async fn save_export(
+    host: State<'_, Host>,
+    window: WebviewWindow,
+    conversation: ConversationId,
+    format: ExportFormat,
+) -> Result<(), Problem> {
+    let name = match format {
+        ExportFormat::Markdown => "conversation.md",
+        ExportFormat::Json => "conversation.json",
+    };
+    let (picked, choice) = oneshot::channel();
+    window.dialog().file().set_parent(&window).set_file_name(name).save_file(|path| drop(picked.send(path)));
+    let Ok(Some(FilePath::Path(path))) = choice.await else { return Ok(()) };
+    let text = host.export(&conversation, format)?;
+    let written = tokio::fs::write(&path, text).await;
+    written.map_err(|error| {
+        HostError::ExportFailed { path: path.display().to_string(), detail: error.to_string() }.into()
+    })
+}
