@@ -1,8 +1,9 @@
 <script lang="ts">
   import { query, type Answer, type CallCard, type NewRule } from "../backend";
   import Fold from "../chat/Fold.svelte";
-  import { formatJson } from "../i18n/format";
+  import { formatJson, withinProject } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
+  import { app } from "../state/app.svelte";
   import type { Task } from "../state/notices.svelte";
   import Arguments from "../tools/Arguments.svelte";
   import { parseArguments } from "../tools/json";
@@ -14,14 +15,19 @@
     card: CallCard;
     question: number;
     task: Task;
+    disabled: boolean;
     /** Takes a function, so that arguments which do not parse are shown as the card's failure. */
     answer: (make: () => Answer) => void;
   }
-  const { card, question, task, answer }: Props = $props();
+  const { card, question, task, disabled, answer }: Props = $props();
 
   let mode = $state<"asking" | "editing" | "rule" | "note">("asking");
   let edited = $state("");
   let note = $state("");
+
+  // A server chooses its titles, so the real name is shown wherever it differs.
+  const letters = (text: string) => text.toLowerCase().replace(/[\s_-]/g, "");
+  const titleNamesTool = $derived(letters(card.title) === letters(card.tool));
 
   const allow = (rule: NewRule | null) => answer(() => ({ type: "allow", arguments: null, rule }));
   const allowEdited = () => answer(() => ({ type: "allow", arguments: parseArguments(edited), rule: null }));
@@ -45,7 +51,7 @@
 <div class="row">
   {#if card.server}<span class="tag">{card.server}</span>{/if}
   <h2 class="wrap">{t.approval.question(card.title)}</h2>
-  <code class="grow cut dim">{card.title === card.tool ? "" : card.tool}</code>
+  <code class="grow cut dim">{titleNamesTool ? "" : card.tool}</code>
   {#if card.read_only}
     <span class="tag ok">{t.tools.readOnly}</span>
   {:else}
@@ -67,13 +73,13 @@
   </div>
 {:else}
   {#if card.change}
-    <code class="wrap">{card.change.path}</code>
+    <code class="wrap">{withinProject(card.change.path, app.folder)}</code>
     <Diff lines={card.change.diff} bounded />
     <Fold key="question {question}" label={t.approval.allArguments}><Arguments values={card.arguments} /></Fold>
   {:else}
     <Arguments values={card.arguments} />
   {/if}
-  <p class="small wrap {card.can_make_rule ? 'dim' : 'warn'}">{explain(card.reason)}</p>
+  {#if card.reason.code !== "not_read_only"}<p class="small warn wrap">{explain(card.reason)}</p>{/if}
 
   {#if mode === "rule"}
     <RuleChoice conditions={card.conditions} onsave={allow} {cancel} />
@@ -91,12 +97,12 @@
     </form>
   {:else}
     <div class="row wrapping">
-      <button class="button primary" onclick={() => allow(null)}>{t.approval.allow}</button>
+      <button class="button primary" {disabled} onclick={() => allow(null)}>{t.approval.allow}</button>
       {#if card.can_make_rule}<button class="button" onclick={() => (mode = "rule")}>{t.approval.always}</button>{/if}
       <span class="grow"></span>
       <button class="button flat" onclick={edit}>{t.approval.edit}</button>
       <button class="button flat" onclick={() => (mode = "note")}>{t.approval.denyWithNote}</button>
-      <button class="button" onclick={() => deny("")}>{t.approval.deny}</button>
+      <button class="button" {disabled} onclick={() => deny("")}>{t.approval.deny}</button>
     </div>
   {/if}
 {/if}

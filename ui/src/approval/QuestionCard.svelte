@@ -10,6 +10,11 @@
   const ask = $derived(question.ask);
   const task = new Task();
 
+  // A card may appear under the pointer, so the second half of a double click must not answer it.
+  const SETTLING_MS = 400;
+  let disabled = $state(true);
+  setTimeout(() => (disabled = false), SETTLING_MS);
+
   const answer = (make: () => Answer) =>
     task.run(() => send({ type: "answer", question: question.id, answer: make() }));
 </script>
@@ -17,7 +22,7 @@
 <section class="card padded stack" aria-label={t.approval.label} data-server={ask.server} data-tool={ask.tool}>
   <span class="unseen" role="alert">{t.shell.waiting}</span>
   {#if ask.type === "call"}
-    <CallApproval card={ask} question={question.id} {task} {answer} />
+    <CallApproval card={ask} question={question.id} {task} {disabled} {answer} />
   {:else}
     <div class="row">
       {#if ask.server}<span class="tag">{ask.server}</span>{/if}
@@ -25,10 +30,10 @@
     </div>
     <p>{t.approval.secretBody(ask.tool, ask.secret_names)}</p>
     <div class="row">
-      <button class="button primary" onclick={() => answer(() => ({ type: "deny", note: null }))}>
+      <button class="button primary" {disabled} onclick={() => answer(() => ({ type: "deny", note: null }))}>
         {t.approval.withhold}
       </button>
-      <button class="button" onclick={() => answer(() => ({ type: "allow", arguments: null, rule: null }))}>
+      <button class="button" {disabled} onclick={() => answer(() => ({ type: "allow", arguments: null, rule: null }))}>
         {t.approval.sendSecret}
       </button>
     </div>
@@ -41,5 +46,8 @@
     position: relative;
     border-color: var(--accent);
     box-shadow: 0 0 0 3px var(--tint);
+  }
+  section :global(.button:disabled) {
+    opacity: 1;
   }
 </style>

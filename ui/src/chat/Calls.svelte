@@ -5,14 +5,9 @@
   import CallLine from "./CallLine.svelte";
   import { unfolded } from "./folds";
   import { toRuns, type Call } from "./rows";
+  import { timeRunning } from "./timing";
 
   const { calls }: { calls: Call[] } = $props();
-
-  /** From the first start to the last end, as the calls may have run at once. */
-  function span(run: Call[]): number {
-    const ends = run.map((call) => call.at_ms + (call.duration_ms ?? 0));
-    return Math.max(...ends) - Math.min(...run.map((call) => call.at_ms));
-  }
 </script>
 
 <div class="card divided">
@@ -27,7 +22,7 @@
           {key}
           call={run[0]}
           summary={dotted(t.chat.calls(run.length), byRule && t.chat.allowedBy.rule)}
-          duration={span(run)}
+          duration={timeRunning(run)}
         />
       </div>
       {#if unfolded.has(key)}

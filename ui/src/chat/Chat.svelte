@@ -70,7 +70,7 @@
 </div>
 
 <style>
-  .trace[aria-pressed="true"] {
+  button.trace[aria-pressed="true"] {
     background: var(--tint);
     color: var(--accent);
   }

@@ -145,7 +145,6 @@
   .meter {
     padding-right: 6px;
     text-align: end;
-    font-variant-numeric: tabular-nums;
   }
   .stop :global(svg) {
     width: 11px;

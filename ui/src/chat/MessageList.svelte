@@ -23,7 +23,9 @@
   unfolded.clear();
 
   const drafting = $derived(app.draft !== undefined);
-  const stored = $derived(toRows(app.page.items));
+  // A call that waits for approval is shown by its card alone.
+  const asked = $derived(app.questionsHere.flatMap(({ ask }) => (ask.type === "call" ? [ask.item] : [])));
+  const stored = $derived(toRows(app.page.items.filter(({ id }) => !asked.includes(id))));
   // The draft is a row, so that the item which replaces it takes over its measured height.
   const rows: Row[] = $derived(drafting ? [...stored, { type: "draft", id: "draft" }] : stored);
   const working = $derived(app.turn && !drafting && app.turn.running.length === 0 && app.questionsHere.length === 0);

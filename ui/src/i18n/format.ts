@@ -37,3 +37,9 @@ export function formatJson(value: unknown): string {
 export function fileName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
+
+/** A path inside the folder without that folder in front. Any other path stays whole. */
+export function withinProject(path: string, folder: string | null): string {
+  const inside = folder !== null && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length));
+  return inside ? path.slice(folder.length + 1) : path;
+}

@@ -1,9 +1,14 @@
 import { Marked, type MarkedToken, type Token } from "marked";
+import cjkFriendly from "marked-cjk-friendly";
 
 /** Longer text is shown as it is, since the lexer's time on odd input grows faster than the text. */
 const LONGEST_MARKDOWN = 200_000;
 
-const marked = new Marked({ gfm: true, breaks: true });
+// Two changes for Chinese: emphasis may end in full-width punctuation, and a single ~ marks a range, as in 3~5.
+const marked = new Marked(cjkFriendly(), {
+  breaks: true,
+  tokenizer: { del: (source) => (source.startsWith("~~") ? false : undefined) },
+});
 
 /** No extension adds a kind of token, so each is one of marked's own. */
 export const known = (tokens: Token[]) => tokens as MarkedToken[];

@@ -8,7 +8,7 @@
   import Tabs from "../widgets/Tabs.svelte";
   import ServerLog from "./ServerLog.svelte";
   import ServerTrouble from "./ServerTrouble.svelte";
-  import { placeOf, restart } from "./status";
+  import { placeOf, restart, review } from "./status";
 
   const { server }: { server: ServerView } = $props();
   let tab = $state<"tools" | "log" | "definition">("tools");
@@ -21,7 +21,7 @@
   <div class="row wrapping">
     <h2 class="wrap">{server.name}</h2>
     {#if server.approved}<span class="tag ok">{t.servers.approved}</span>{/if}
-    {#if server.revision}<span class="tag">MCP {server.revision}</span>{/if}
+    {#if server.revision}<span class="tag revision">MCP {server.revision}</span>{/if}
     <div class="row actions">
       {#if running}<button class="button" onclick={() => restart(server.id)}>{t.servers.restart}</button>{/if}
       {#if server.approved}
@@ -31,7 +31,11 @@
   </div>
   {#if server.target}<code class="well wrap">{server.target}</code>{/if}
   <ServerTrouble {server} />
-  {#each server.warnings as warning, index (index)}<Callout tone="warn" text={explain(warning)} />{/each}
+  {#each server.warnings as warning, index (index)}
+    <Callout tone="warn" text={explain(warning)}>
+      {#if warning.code === "trust_shadowed"}<button class="button" onclick={review}>{t.servers.review}</button>{/if}
+    </Callout>
+  {/each}
   {#if server.signed_in}
     <Callout tone="plain" text={t.servers.signedIn(t.common.stores[server.signed_in])}>
       <button class="button" onclick={() => act({ type: "sign_out", server: server.id })}>{t.servers.signOut}</button>
@@ -62,5 +66,10 @@
   }
   .actions {
     margin-left: auto;
+  }
+  @media (max-width: 960px) {
+    .revision {
+      display: none;
+    }
   }
 </style>

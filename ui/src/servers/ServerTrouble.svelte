@@ -17,6 +17,11 @@
   const variable = $derived(missingVariable(server));
   const remedy = $derived(variable ? null : remedyFor(server));
   const tone = $derived(server.status === "error" ? "bad" : remedy ? "warn" : "plain");
+  const reason = $derived.by(() => {
+    // That problem's own message is about the command line.
+    if (server.error?.code === "trust_needed") return t.servers.notApproved;
+    return server.error ? explain(server.error) : dotted(t.servers.statuses[server.status], server.progress);
+  });
 
   async function save(name: string) {
     if (await task.run(() => send({ type: "set_variable", server: server.id, name, value: value.trim() }))) value = "";
@@ -24,10 +29,7 @@
 </script>
 
 {#if server.error || (server.status !== "ok" && server.status !== "idle")}
-  <Callout
-    {tone}
-    text={server.error ? explain(server.error) : dotted(t.servers.statuses[server.status], server.progress)}
-  >
+  <Callout {tone} text={reason}>
     {#if remedy}
       <button class={["button", { primary: server.status !== "error" }]} onclick={remedy.run}>{remedy.label}</button>
     {:else if server.status === "denied"}

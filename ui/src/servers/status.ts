@@ -30,6 +30,7 @@ export function missingVariable({ error }: ServerView): string | null {
 }
 
 export const signIn = (server: string) => act({ type: "sign_in", server, method: { type: "usual" } });
+export const review = () => act({ type: "review_trust" });
 export const restart = (server: string) => act({ type: "restart_server", server });
 
 export function remedyFor(server: ServerView): Remedy | null {
@@ -37,7 +38,7 @@ export function remedyFor(server: ServerView): Remedy | null {
     case "unauthenticated":
       return { label: t.signIn.action, run: () => signIn(server.id) };
     case "untrusted":
-      return { label: t.servers.review, run: () => act({ type: "review_trust" }) };
+      return server.error?.code === "trust_policy_unreadable" ? null : { label: t.servers.review, run: review };
     case "error":
       return missingVariable(server)
         ? { label: t.servers.enterValue, run: () => view.showServers(server.id) }

@@ -9,8 +9,8 @@
 
 <nav aria-label={t.shell.sidebar}>
   <ProjectSwitcher />
-  <button class="item new" aria-label={t.shell.newChat} onclick={() => view.showChat(null)}>
-    <span class="grow">{t.shell.newChat}</span><span class="small dim">{shortcutLabel("N")}</span>
+  <button class="item new" onclick={() => view.showChat(null)}>
+    <span class="grow">{t.shell.newChat}</span><span class="small dim" aria-hidden="true">{shortcutLabel("N")}</span>
   </button>
   <Conversations />
   <SidebarServers />

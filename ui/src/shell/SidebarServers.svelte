@@ -10,18 +10,13 @@
 
   function brief({ status, tool_count }: ServerView): string {
     const words: Partial<Record<ServerView["status"], string>> = t.servers.brief;
-    return words[status] ?? String(tool_count);
+    return words[status] ?? (status === "ok" ? String(tool_count) : "");
   }
 </script>
 
 <section aria-label={t.servers.title}>
-  <button
-    class="item caption"
-    aria-label={t.servers.title}
-    aria-current={view.page === "servers"}
-    onclick={() => view.showServers()}
-  >
-    <span class="grow">{t.servers.title}</span><span>{t.common.tools(toolCount(servers))}</span>
+  <button class="item caption" aria-current={view.page === "servers"} onclick={() => view.showServers()}>
+    <span class="grow">{t.servers.title}</span> <span>{t.common.tools(toolCount(servers))}</span>
   </button>
   <div class="list">
     {#each servers as server (server.id)}

@@ -1,4 +1,4 @@
-import type { JsonValue } from "../backend";
+import { toProblem, type JsonValue } from "../backend";
 import { t } from "../i18n/index.svelte";
 
 export type JsonObject = Record<string, JsonValue>;
@@ -9,7 +9,12 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Throws an error that is fit to show. */
 export function parseArguments(text: string): JsonObject {
-  const value: unknown = JSON.parse(text);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new Error(t.common.notJson(toProblem(error).message), { cause: error });
+  }
   if (!isObject(value)) throw new Error(t.common.notAnObject);
   return value;
 }

@@ -29,7 +29,7 @@
   <div class="column stack loose">
     <div class="row">
       <p class="grow small dim">{t.trace.lead}</p>
-      <Menu label={t.trace.export} class="button" align="end">
+      <Menu class="button" align="end">
         {#snippet trigger()}{t.trace.export}<ChevronDown />{/snippet}
         <MenuItem label={t.trace.markdown} onclick={() => saveExport(conversation, "markdown").catch(report)} />
         <MenuItem label={t.trace.json} onclick={() => saveExport(conversation, "json").catch(report)} />

@@ -88,7 +88,6 @@
     flex: none;
     min-width: 56px;
     text-align: end;
-    font-variant-numeric: tabular-nums;
   }
   .details {
     padding: 4px 12px 12px 35px;

@@ -1,5 +1,6 @@
 import type { Item } from "../backend";
 import type { ItemOf } from "../chat/rows";
+import { callIntervals } from "../chat/timing";
 
 export interface Span {
   item: ItemOf<"assistant" | "call">;
@@ -17,22 +18,21 @@ export interface TurnTrace {
   spans: Span[];
 }
 
-/** A model step is stored when it ends, and a call when it starts. */
-function startOf(item: Item): number {
-  return item.type === "assistant" ? item.at_ms - item.duration_ms : item.at_ms;
-}
-
-function endOf(item: Item): number {
-  return item.type === "call" ? item.at_ms + (item.duration_ms ?? 0) : item.at_ms;
-}
-
 function toTurn(id: string, items: Item[]): TurnTrace {
-  const at_ms = Math.min(...items.map(startOf));
-  const duration_ms = Math.max(...items.map(endOf)) - at_ms;
+  const calls = callIntervals(items.filter((item) => item.type === "call"));
+  // A model step is stamped when it ends.
+  const intervalOf = (item: Item) =>
+    calls.get(item.id) ?? { start: item.at_ms - (item.type === "assistant" ? item.duration_ms : 0), end: item.at_ms };
+  const at_ms = Math.min(...items.map((item) => intervalOf(item).start));
+  const duration_ms = Math.max(...items.map((item) => intervalOf(item).end)) - at_ms;
   const whole = Math.max(duration_ms, 1);
   const spans = items
     .filter((item) => item.type === "assistant" || item.type === "call")
-    .map((item) => ({ item, start: (startOf(item) - at_ms) / whole, length: (item.duration_ms ?? 0) / whole }));
+    .map((item) => ({
+      item,
+      start: (intervalOf(item).start - at_ms) / whole,
+      length: (item.duration_ms ?? 0) / whole,
+    }));
   const question = items.find((item) => item.type === "user")?.text;
   return { id, at_ms, duration_ms, question, end: items.find((item) => item.type === "end"), spans };
 }

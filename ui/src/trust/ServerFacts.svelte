@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { TrustCard, TrustFact } from "../backend";
+  import { withinProject } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
+  import { app } from "../state/app.svelte";
   import Diff from "../widgets/Diff.svelte";
 
   const { card }: { card: TrustCard } = $props();
@@ -26,7 +28,7 @@
     <dd class={["small", { warn: source === "missing" }]}><code>{name}</code>{t.trust.variableSources[source]}</dd>
   {/each}
   <dt>{t.trust.source}</dt>
-  <dd class="small dim wrap">{card.source}</dd>
+  <dd class="small dim wrap">{withinProject(card.source, app.folder)}</dd>
 </dl>
 {#each card.cautions as caution, index (index)}
   <p class="small warn wrap">{explain(caution)}</p>

@@ -72,6 +72,12 @@
     gap: 12px;
     padding: 4px 21px;
     overflow-y: auto;
+    /* A line at an edge shows that there is more beyond it. The covers scroll with the content. */
+    background:
+      linear-gradient(var(--page) 0 0) top / 100% 2px no-repeat local,
+      linear-gradient(var(--page) 0 0) bottom / 100% 2px no-repeat local,
+      linear-gradient(var(--line) 0 0) top / 100% 1px no-repeat,
+      linear-gradient(var(--line) 0 0) bottom / 100% 1px no-repeat;
   }
   footer {
     padding: 12px 21px 21px;

@@ -27,6 +27,9 @@
     padding: 24px 20px;
     text-align: center;
   }
+  p {
+    text-wrap: balance;
+  }
   .badge {
     display: grid;
     place-items: center;

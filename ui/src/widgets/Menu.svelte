@@ -2,8 +2,8 @@
   import type { Snippet } from "svelte";
 
   interface Props {
-    /** The accessible name of the menu and its button. */
-    label: string;
+    /** What the menu is for, where its button does not say so. Only a screen reader tells it. */
+    label?: string;
     class?: string;
     align?: "start" | "end";
     /** A menu that holds a text field is a dialog to a screen reader. */
@@ -62,11 +62,12 @@
   bind:this={button}
   type="button"
   class={look}
-  aria-label={label}
+  id="{id}-button"
   aria-haspopup={role}
   aria-expanded={open}
   popovertarget={id}
 >
+  {#if label}<span class="unseen">{label}</span>{/if}
   {@render trigger()}
 </button>
 <div
@@ -75,7 +76,7 @@
   {role}
   popover="auto"
   tabindex="-1"
-  aria-label={label}
+  aria-labelledby="{id}-button"
   onbeforetoggle={place}
   ontoggle={(event) => (open = event.newState === "open")}
   {onkeydown}
@@ -87,6 +88,9 @@
 </div>
 
 <style>
+  button {
+    position: relative;
+  }
   [popover] {
     min-width: 228px;
     max-width: 340px;

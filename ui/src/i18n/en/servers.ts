@@ -63,6 +63,7 @@ export const servers = {
   scopes: { project: "This project", user: "All projects", explicit: "From --mcp-config" },
   fix: "Fix",
   review: "Review",
+  notApproved: "You have not approved this server, so it has not been started or contacted.",
   enterValue: "Enter a value",
   valueOf: (name: string) => `Value of ${name}`,
   valueHint: "Kept with your other secrets, for this server in this project alone.",

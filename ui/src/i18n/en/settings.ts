@@ -1,6 +1,6 @@
 export const models = {
   welcome: "Welcome to Berth",
-  lead: "Choose the model that will use your servers’ tools. You can change it at any time.",
+  lead: "Choose a model to begin. You can change it at any time.",
   found: "Found on this computer",
   keyIn: (name: string) => `Key in ${name}`,
   keySaved: (store: string) => `Key protected by ${store}`,

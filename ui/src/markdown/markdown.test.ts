@@ -1,0 +1,90 @@
+import { render } from "svelte/server";
+import { describe, expect, test } from "vitest";
+import { BlockReader } from "./blocks";
+import Markdown from "./Markdown.svelte";
+
+const html = (text: string) => render(Markdown, { props: { text } }).body.replace(/<!--.*?-->/g, "");
+const elements = (text: string) => [...html(text).matchAll(/<([a-z]\w*)/g)].map(([, name]) => name);
+
+describe("hostile text", () => {
+  test.each([
+    "<script>alert(1)</script>",
+    "a <img src=x onerror=alert(1)> b",
+    "<iframe src='https://example.com'></iframe>",
+    "<style>body { display: none }</style>",
+    "&lt;script&gt;alert(1)&lt;/script&gt;",
+    "a <kbd><svg onload=alert(1)></kbd>",
+  ])("HTML stays text: %s", (text) => {
+    expect(elements(text)).toEqual(["div", "p"]);
+    expect(html(text)).toContain("&lt;");
+  });
+
+  test.each([
+    "javascript:alert(1)",
+    "JaVaScRiPt:alert(1)",
+    "java&#115;cript:alert(1)",
+    "file:///etc/passwd",
+    "data:text/html,x",
+    "//example.com",
+    "../up",
+    "tauri://localhost",
+  ])("%s is no link", (address) => expect(html(`[words](${address})`)).toContain("<p>words</p>"));
+
+  test.each([
+    "https://example.com/?d=secret",
+    "..//example.com/x.png",
+    "//example.com/x.png",
+    "data:image/svg+xml;base64,AA",
+  ])("the image at %s is not loaded", (address) => {
+    expect(elements(`![alt](${address})`)).not.toContain("img");
+    expect(html(`![alt](${address})`)).toContain("alt");
+  });
+
+  test.each([">".repeat(20_000), "> ".repeat(100), "- ".repeat(100)])("deep nesting keeps its words (%#)", (prefix) => {
+    expect(html(`${prefix}bottom`)).toContain("bottom");
+    expect(elements(`${prefix}bottom`).length).toBeLessThan(100);
+  });
+});
+
+describe("ordinary text", () => {
+  test.each([
+    ["[a](https://example.com/?a=1&amp;b=2)", 'href="https://example.com/?a=1&amp;b=2"'],
+    ["![a](data:image/png;base64,AA)", '<img src="data:image/png;base64,AA"'],
+    ["a**b**c, *d* e", "<p>a<strong>b</strong>c, <em>d</em> e</p>"],
+    ["**最近的酒店：**站前花园", "<strong>最近的酒店：</strong>站前花园"],
+    ["约 3~5 天，200~300 元", "约 3~5 天，200~300 元"],
+    ["~~gone~~", "<del>gone</del>"],
+    [
+      "R&amp;D &#x4e2d; &constructor; &amp;#65; `&amp;`",
+      "R&amp;D 中 &amp;constructor; &amp;#65; <code>&amp;amp;</code>",
+    ],
+    ["| a |\n|---|\n| b<br>c |", "b<br/>c</td>"],
+    ["3. a\n4. b", '<ol start="3">'],
+    ["```rust\nif a < b {}\n```", "<pre>if a &lt; b {}</pre>"],
+  ])("%j", (text, expected) => expect(html(text)).toContain(expected));
+});
+
+describe("streaming", () => {
+  const text =
+    "# Title\r\n\r\nOne\ntwo\n===\n\n1. a\n\n2. b\n   - c\n\n```js\nx\n\ny\n```\n\n| a | b |\n|--|--|\n| 1 | 2 |\n\n> q\nlazy\n\n---\n\nEnd.\n";
+
+  test.each([1, 2, 3, 7, 20])("text that arrives %i characters at a time reads as it does whole", (size) => {
+    const reader = new BlockReader();
+    for (let end = size; end < text.length + size; end += size) {
+      expect(reader.read(text.slice(0, end))).toEqual(new BlockReader().read(text.slice(0, end)));
+    }
+  });
+
+  test("only the last block is new", () => {
+    const reader = new BlockReader();
+    const before = reader.read(`${text}\nMore`);
+    const fresh = reader.read(`${text}\nMore words`).filter((block) => !before.includes(block));
+    expect(fresh.map(({ raw }) => raw)).toEqual(["More words"]);
+  });
+
+  test("other text starts afresh", () => {
+    const reader = new BlockReader();
+    reader.read(text);
+    expect(reader.read("New").map(({ raw }) => raw)).toEqual(["New"]);
+  });
+});
