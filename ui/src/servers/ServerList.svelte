@@ -91,4 +91,12 @@
     height: 28px;
     margin: -2px 0 10px 25px;
   }
+  @media (max-width: 760px) {
+    .list {
+      width: auto;
+      max-height: 35%;
+      border-right: 0;
+      border-bottom: 1px solid var(--line);
+    }
+  }
 </style>

@@ -83,4 +83,9 @@
       padding: 14px 16px;
     }
   }
+  @media (max-width: 760px) {
+    .panes {
+      flex-direction: column;
+    }
+  }
 </style>

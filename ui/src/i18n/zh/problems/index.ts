@@ -1,11 +1,13 @@
 import type { Cause, Problem } from "../../../backend";
+import { agent } from "./agent";
 import { config } from "./config";
+import { host } from "./host";
 import { model } from "./model";
 import { server } from "./server";
 import { signIn } from "./sign-in";
 import type { Wording } from "./wording";
 
-const wordings: Wording<Cause> = { ...config, ...model, ...server, ...signIn };
+const wordings: Wording<Cause> = { ...agent, ...config, ...host, ...model, ...server, ...signIn };
 
 /** A code with no wording here, such as a retired one in an old conversation, is shown in English. */
 export function problem({ code, params, message }: Problem): string {
