@@ -58,10 +58,13 @@ pub(super) fn check(seen: &Seen) -> Verdict {
     let (body, messages) = (&seen.body, list(&seen.body["messages"]));
     refuse(!seen.headers.contains_key("anthropic-version"), "the anthropic-version header is required")?;
     refuse(!body["max_tokens"].is_u64(), "max_tokens is required")?;
-    refuse(body.get("temperature").is_some(), "temperature is not supported")?;
+    let is_claude = seen.model.starts_with("claude");
+    refuse(is_claude && body.get("temperature").is_some(), "temperature is not supported")?;
     let thinking = &body["thinking"];
     refuse(
-        !thinking.is_null() && (thinking["type"] != "adaptive" || thinking.get("budget_tokens").is_some()),
+        is_claude
+            && !thinking.is_null()
+            && (thinking["type"] != "adaptive" || thinking.get("budget_tokens").is_some()),
         "thinking must be adaptive",
     )?;
     let is_users = |message: Option<&Value>| message.is_some_and(|message| message["role"] == "user");

@@ -26,6 +26,11 @@ PRICES = [
     "cache_read_input_token_cost",
     "cache_creation_input_token_cost",
 ]
+# From genai-prices 0.4.2, until litellm lists them.
+NEWER = {
+    ("anthropic", "claude-opus-5-6"): "anthropic:claude-opus-5-6\t1000000\t\t4 20 0.2 5",
+    ("anthropic", "claude-sonnet-5-6"): "anthropic:claude-sonnet-5-6\t1000000\t\t2 10 0.1 2.5",
+}
 
 
 def prices(entry, suffix=""):
@@ -49,7 +54,7 @@ def row(provider, name, entry):
 
 wheel = pathlib.Path(sys.argv[1])
 entries = json.loads(zipfile.ZipFile(wheel).read("litellm/model_prices_and_context_window_backup.json"))
-rows = {}
+rows = dict(NEWER)
 for name, entry in entries.items():
     theirs = entry.get("litellm_provider")
     usable = entry.get("mode") in ("chat", "responses") and entry.get("supports_function_calling")
@@ -57,7 +62,8 @@ for name, entry in entries.items():
         name = name.removeprefix(theirs + "/")
         rows[theirs, name] = row(PROVIDERS[theirs], name, entry)
 header = [
-    f"# Written by update.py from litellm {wheel.name.split('-')[1]} (MIT licence, copyright Berri AI).",
+    f"# Written by update.py from litellm {wheel.name.split('-')[1]} (MIT licence, copyright Berri AI)",
+    "# and genai-prices (MIT licence, copyright Pydantic Services Inc.).",
     "# model, context, sees images, USD a million tokens (in, out, cache read, cache write), long-prompt size, its prices",
 ]
 pathlib.Path(__file__).with_name("models.tsv").write_text("\n".join(header + sorted(rows.values())) + "\n")

@@ -162,6 +162,8 @@ impl Refusal {
             "thinking is not supported",
             "thinking_config",
             "enable_thinking",
+            "budget_tokens",
+            "thinking.type",
         ];
         matches!(self.status, 400 | 422) && self.mentions(&options)
     }

@@ -116,6 +116,7 @@ impl Model {
     ) -> Result<Answer, ModelError> {
         let inner = &*self.inner;
         let offer = inner.offer(prompt.tools)?;
+        let tools = offer.json.as_ref();
         let reader = history::Reader {
             model: &inner.name,
             sees_images: inner.facts.sees_images != Some(false),
@@ -131,7 +132,7 @@ impl Model {
                 model: &inner.model,
                 quirks: &inner.quirks,
                 system: prompt.system,
-                tools: offer.json.as_ref(),
+                tools,
                 history: &history,
                 context_tokens: inner.facts.context_tokens,
                 tuning: (!inner.tuning_refused.load(Ordering::Relaxed)).then_some(inner.tuning),
@@ -142,11 +143,11 @@ impl Model {
                 has_streamed = true;
                 on(streamed);
             };
-            let failure = match stream::run(&inner.client, request, self.patience.silence, &mut forward).await
-            {
-                Ok(answer) => return Ok(inner.finish(answer, &offer, prompt.messages, recovery)),
-                Err(failure) => failure,
-            };
+            let failure =
+                match stream::run(&inner.client, request, tools, self.patience.silence, &mut forward).await {
+                    Ok(answer) => return Ok(inner.finish(answer, &offer, prompt.messages, recovery)),
+                    Err(failure) => failure,
+                };
             let cause = failure.explain(&inner.endpoint);
             if !has_streamed && inner.adapts(&failure, &mut recovery, &history) {
                 tracing::info!("Asking again with a changed request. {cause}");

@@ -1,5 +1,6 @@
 //! Sends one request and follows its reply to the end, within limits on silence and size.
 
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures::stream::BoxStream;
@@ -7,13 +8,13 @@ use futures::{StreamExt, TryStreamExt};
 use genai::chat::ChatStreamEvent;
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Map, Value};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
 use tracing::Dispatch;
-use tracing::instrument::WithSubscriber;
 
 use crate::failure::Failure;
 use crate::http;
@@ -25,6 +26,17 @@ const MAX_ANSWER_MEGABYTES: u64 = 8;
 const MAX_STREAM_MEGABYTES: u64 = 256;
 /// DeepSeek may keep a request in its queue for ten minutes, sending only comments.
 const MAX_KEEP_ALIVE: Duration = Duration::from_secs(15 * 60);
+/// For the usage that follows the finishing frame, from a server that then leaves the stream open.
+const AFTER_FINISH: Duration = Duration::from_secs(5);
+
+/// The tools are borrowed, since copying them would be most of a step's cost.
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tools: Option<&'a Value>,
+}
 
 enum Incoming {
     /// Empty for a comment.
@@ -37,21 +49,25 @@ type Source = BoxStream<'static, Result<Incoming, Failure>>;
 pub(crate) async fn run(
     client: &reqwest::Client,
     request: Request,
+    tools: Option<&Value>,
     silence: Duration,
     on: &mut (dyn FnMut(Streamed) + Send),
 ) -> Result<Answer, Failure> {
-    let Request { url, headers, body, genai, mut reader } = request;
-    let mut source = match genai {
-        Some(genai) => through_genai(client, genai, url.into(), headers, body.into()).await?,
-        None => {
-            let sent = timeout(silence, http::send(client.post(url).json(&body), headers));
-            json_lines(sent.await.map_err(|_| Failure::Stalled(silence))??)
-        }
+    let Request { url, headers, mut body, genai, mut reader } = request;
+    let mut source = if let Some(genai) = genai {
+        body.extend(tools.map(|tools| ("tools".to_owned(), tools.clone())));
+        through_genai(client, genai, url.into(), headers, body.into()).await?
+    } else {
+        let request = client.post(url).json(&Body { fields: body, tools });
+        json_lines(
+            timeout(silence, http::send(request, headers)).await.map_err(|_| Failure::Stalled(silence))??,
+        )
     };
     let mut draft = Draft::default();
     let (mut received, mut last_data) = (0, Instant::now());
     let broke_off = loop {
-        let incoming = match timeout(silence, source.next()).await {
+        let limit = if draft.finish.is_some() { AFTER_FINISH } else { silence };
+        let incoming = match timeout(limit, source.next()).await {
             Ok(Some(Ok(incoming))) => incoming,
             Ok(Some(Err(failure))) => break failure,
             Ok(None) if received == 0 => break Failure::Unreadable("text/event-stream".into()),
@@ -61,7 +77,8 @@ pub(crate) async fn run(
         let (text_before, reasoning_before) = (draft.answer.text.len(), draft.answer.reasoning.len());
         match incoming {
             Incoming::Event(event) => reader.event(*event, &mut draft)?,
-            Incoming::Frame(data) if data.is_empty() || data == "[DONE]" => {}
+            Incoming::Frame(data) if data.is_empty() => {}
+            Incoming::Frame(data) if data == "[DONE]" => break Failure::Cut,
             Incoming::Frame(data) => {
                 (received, last_data) = (received + data.len(), Instant::now());
                 reader.frame(&parse(&data)?, &mut draft)?;
@@ -87,7 +104,7 @@ pub(crate) async fn run(
     };
     draft.answer.finish = draft.finish.ok_or(broke_off)?;
     reader.end(&mut draft);
-    // genai stops at the last frame, and a connection is closed if it is dropped before the body's end arrives.
+    // The body's end may come after the last frame. Dropped before then, the connection could not be reused.
     tokio::spawn(async move {
         tokio::time::sleep(Duration::from_secs(1)).await;
         drop(source);
@@ -124,34 +141,26 @@ async fn through_genai(
     };
     let client = genai::Client::builder().with_reqwest(client.clone()).build().map_err(failure_of)?;
     let mut events = client.exec_chat_stream(target, chat, Some(&options)).await.map_err(failure_of)?.stream;
-    Ok(futures::stream::poll_fn({
-        let mut held = None;
-        move |context| loop {
-            if let Ok(frame) = frames.try_recv() {
-                return Some(Ok(Incoming::Frame(frame))).into();
-            }
-            match held.take() {
-                // The frame itself has told whether this was an error.
-                Some(Some(Err(genai::Error::ChatResponse { .. }))) => {}
-                Some(event) => {
-                    let event: Option<genai::Result<_>> = event;
-                    return event
-                        .map(|event| event.map(Box::new).map(Incoming::Event).map_err(failure_of))
-                        .into();
-                }
-                None => {
-                    // genai logs whole error bodies, which may repeat the key.
-                    let next = std::pin::pin!(events.next().with_subscriber(Dispatch::none()));
-                    match next.poll(context) {
-                        std::task::Poll::Ready(event) => held = Some(event),
-                        std::task::Poll::Pending if frames.is_empty() => return std::task::Poll::Pending,
-                        std::task::Poll::Pending => {}
-                    }
-                }
-            }
+    let mut held: Option<Option<genai::Result<ChatStreamEvent>>> = None;
+    let next = move |context: &mut Context| loop {
+        if let Ok(frame) = frames.try_recv() {
+            return Poll::Ready(Some(Ok(Incoming::Frame(frame))));
         }
-    })
-    .boxed())
+        match held.take() {
+            // The frame itself has told whether this was an error.
+            Some(Some(Err(genai::Error::ChatResponse { .. }))) | None => {}
+            Some(Some(Err(error))) => return Poll::Ready(Some(Err(failure_of(error)))),
+            Some(Some(Ok(event))) => return Poll::Ready(Some(Ok(Incoming::Event(Box::new(event))))),
+            Some(None) => return Poll::Ready(None),
+        }
+        // genai logs whole error bodies, which may repeat the key.
+        match tracing::dispatcher::with_default(&Dispatch::none(), || events.poll_next_unpin(context)) {
+            Poll::Ready(event) => held = Some(event),
+            Poll::Pending if frames.is_empty() => return Poll::Pending,
+            Poll::Pending => {}
+        }
+    };
+    Ok(futures::stream::poll_fn(next).boxed())
 }
 
 fn failure_of(error: genai::Error) -> Failure {
@@ -167,9 +176,15 @@ fn failure_of(error: genai::Error) -> Failure {
     }
 }
 
+/// Server-sent events and Ollama's lines alike have one JSON value to a line.
 fn json_lines(response: reqwest::Response) -> Source {
     let bytes = StreamReader::new(response.bytes_stream().map_err(std::io::Error::other));
     FramedRead::new(bytes, LinesCodec::new_with_max_length((MAX_ANSWER_MEGABYTES << 20) as usize))
+        .map_ok(|line| match line.strip_prefix("data:") {
+            Some(data) => data.trim().to_owned(),
+            None if line.starts_with('{') => line,
+            None => String::new(),
+        })
         .map_ok(Incoming::Frame)
         .map_err(|error| match error {
             LinesCodecError::MaxLineLengthExceeded => Failure::Endless { megabytes: MAX_ANSWER_MEGABYTES },

@@ -1,14 +1,13 @@
 //! Chat Completions, as OpenAI and most other vendors speak it.
 //!
-//! The messages are written here, because genai sends an empty `content` beside calls, which Kimi refuses, and
-//! cannot return a call's signature. The frames are read here, because it drops a call that has no `index`.
+//! genai sends an empty `content` beside calls, which Kimi refuses, asks for `qwen4` in place of `qwen4-max`,
+//! and drops a streamed call that has no `index`.
 
 use berth_protocol::{ReasoningEffort, Usage};
-use genai::adapter::AdapterKind;
 use serde_json::{Map, Value, json};
 
 use super::calls::Assembler;
-use super::{Draft, Genai, NO_SIGNATURE, Outgoing, Reader, Request, count, effort_word, list, object, text};
+use super::{Draft, NO_SIGNATURE, Outgoing, Reader, Request, count, effort_word, list, object, text};
 use crate::failure::Failure;
 use crate::history::{Content, Entry, Step};
 use crate::quirks::{Quirks, Thinking};
@@ -31,6 +30,7 @@ pub(super) fn request(outgoing: &Outgoing) -> Request {
     }
     let mut body = object([
         ("messages", messages.into()),
+        ("stream", true.into()),
         ("stream_options", json!({ "include_usage": true })),
         ("temperature", outgoing.temperature().into()),
         ("cache_control", outgoing.quirks.cache_on_request.then(|| json!({ "type": "ephemeral" })).into()),
@@ -40,7 +40,7 @@ pub(super) fn request(outgoing: &Outgoing) -> Request {
         url: outgoing.endpoint.url("chat/completions"),
         headers: Vec::new(),
         body,
-        genai: Genai::carrier(AdapterKind::OpenAI),
+        genai: None,
         reader: Box::new(Frames::default()),
     }
 }
@@ -127,7 +127,8 @@ impl Reader for Frames {
         if !choice["error"].is_null() {
             return Err(Failure::in_stream(&choice["error"]));
         }
-        let delta = &choice["delta"];
+        // A server that cannot stream sends its whole message as one frame.
+        let delta = choice.get("delta").unwrap_or(&choice["message"]);
         let answer = &mut draft.answer;
         answer.text += text(&delta["content"]);
         answer.text += text(&delta["refusal"]);

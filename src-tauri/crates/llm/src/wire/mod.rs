@@ -1,7 +1,7 @@
 //! The APIs. Each module builds its requests and reads its replies into a [`Draft`].
 //!
-//! genai carries all but Ollama's. Where it would break one of a provider's rules, a module writes that part of
-//! the body itself or reads the raw frames, and its header says why.
+//! Anthropic's and Gemini's go through genai. On the others genai breaks rules in both directions, as each
+//! module's header says and the `genai_gaps` scenarios show, so they are written and read here.
 
 mod anthropic;
 mod calls;
@@ -59,7 +59,7 @@ pub(crate) struct Tuning {
 pub(crate) struct Request {
     pub url: Url,
     pub headers: Vec<(&'static str, String)>,
-    /// Laid over the body that genai makes, or else the whole body.
+    /// Laid over the body that genai makes, or else the whole body. The tools are added as it is sent.
     pub body: Map<String, Value>,
     pub genai: Option<Genai>,
     pub reader: Box<dyn Reader>,
@@ -117,9 +117,6 @@ impl Wire {
         if self != Self::Gemini {
             request.body.insert("model".into(), outgoing.model.into());
         }
-        if let Some(tools) = outgoing.tools {
-            request.body.insert("tools".into(), tools.clone());
-        }
         request
     }
 
@@ -155,7 +152,6 @@ impl Outgoing<'_> {
         Some(self.system).filter(|system| !system.is_empty())
     }
 
-    /// For an API whose messages and stream genai handles.
     fn genai(&self, adapter: AdapterKind, chat: ChatRequest, options: ChatOptions) -> Genai {
         let options = ChatOptions {
             temperature: self.temperature(),
@@ -172,18 +168,6 @@ impl Outgoing<'_> {
             chat: ChatRequest { system: self.system().map(str::to_owned), ..chat },
             options,
         }
-    }
-}
-
-impl Genai {
-    /// For an API whose messages are written here. With no model's name to go by, genai adds no options.
-    fn carrier(adapter: AdapterKind) -> Option<Self> {
-        Some(Self {
-            adapter,
-            model: "model".into(),
-            chat: ChatRequest::default(),
-            options: ChatOptions::default(),
-        })
     }
 }
 

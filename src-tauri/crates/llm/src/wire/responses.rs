@@ -1,13 +1,12 @@
 //! OpenAI's Responses API.
 //!
-//! The input is written and the frames are read here, because genai loses a message's `phase` and the order of
-//! reasoning items, and keeps only the last of several calls from a server that sends no `output_index`.
+//! genai loses a message's `phase`, and keeps only the last of several calls from a server that sends no
+//! `output_index`.
 
 use berth_protocol::Usage;
-use genai::adapter::AdapterKind;
 use serde_json::{Value, json};
 
-use super::{Draft, Genai, Outgoing, Reader, Request, arguments, count, effort_word, list, object, text};
+use super::{Draft, Outgoing, Reader, Request, arguments, count, effort_word, list, object, text};
 use crate::failure::Failure;
 use crate::history::{Content, Entry, Exchange, Step};
 use crate::{Finish, ToolCall};
@@ -28,6 +27,7 @@ pub(super) fn request(outgoing: &Outgoing) -> Request {
     let body = object([
         ("instructions", outgoing.system().into()),
         ("input", input.into()),
+        ("stream", true.into()),
         // Otherwise the conversation is kept for at least 30 days.
         ("store", false.into()),
         ("include", json!(["reasoning.encrypted_content"])),
@@ -38,7 +38,7 @@ pub(super) fn request(outgoing: &Outgoing) -> Request {
         url: outgoing.endpoint.url("responses"),
         headers: Vec::new(),
         body,
-        genai: Genai::carrier(AdapterKind::OpenAIResp),
+        genai: None,
         reader: Box::new(Frames::default()),
     }
 }
