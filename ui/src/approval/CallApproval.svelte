@@ -1,5 +1,6 @@
 <script lang="ts">
   import { query, type Answer, type CallCard, type NewRule } from "../backend";
+  import { titleOf } from "../chat/describe";
   import Fold from "../chat/Fold.svelte";
   import { formatJson, withinProject } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
@@ -50,7 +51,7 @@
 
 <div class="row">
   {#if card.server}<span class="tag">{card.server}</span>{/if}
-  <h2 class="wrap">{t.approval.question(card.title)}</h2>
+  <h2 class="wrap">{t.approval.question(titleOf(card))}</h2>
   <code class="grow cut dim">{titleNamesTool ? "" : card.tool}</code>
   {#if card.read_only}
     <span class="tag ok">{t.tools.readOnly}</span>

@@ -3,6 +3,7 @@
   import { formatDuration } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
+  import { titleOf } from "./describe";
   import { toggle, unfolded } from "./folds";
   import OutcomeIcon from "./OutcomeIcon.svelte";
   import type { Call } from "./rows";
@@ -20,7 +21,7 @@
 <button class="row" data-fold aria-expanded={unfolded.has(key)} onclick={() => toggle(key)}>
   <OutcomeIcon outcome={call.outcome} {running} />
   {#if call.server}<span class="tag">{call.server}</span>{/if}
-  <b class="cut">{call.title}</b>
+  <b class="cut">{titleOf(call)}</b>
   <span class="grow cut dim">{summary}</span>
   <span class="fixed small dim">
     {#if running}{t.shell.running}{:else if call.outcome !== "ok"}{t.chat.outcomes[

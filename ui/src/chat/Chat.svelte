@@ -60,11 +60,6 @@
     {#await import("../models/ImportOffer.svelte") then { default: ImportOffer }}<ImportOffer />{/await}
   {/if}
   {#if !firstRun}
-    {#if app.models.problem && app.models.current}
-      <Callout tone="warn" text={explain(app.models.problem)}>
-        <button class="button" onclick={() => view.showSettings("models")}>{t.models.manage}</button>
-      </Callout>
-    {/if}
     <Composer />
   {/if}
 </div>

@@ -4,12 +4,13 @@
   import Square from "@lucide/svelte/icons/square";
   import { send } from "../backend";
   import { dotted, formatUsage } from "../i18n/format";
-  import { t } from "../i18n/index.svelte";
+  import { explain, t } from "../i18n/index.svelte";
   import ModelPicker from "../models/ModelPicker.svelte";
+  import ModelRemedy from "../models/ModelRemedy.svelte";
   import { app, changeSettings } from "../state/app.svelte";
   import { act, Task } from "../state/notices.svelte";
   import { view } from "../state/view.svelte";
-  import Failure from "../widgets/Failure.svelte";
+  import Callout from "../widgets/Callout.svelte";
   import { submitting } from "../widgets/forms";
   import Menu from "../widgets/Menu.svelte";
   import MenuItem from "../widgets/MenuItem.svelte";
@@ -21,7 +22,13 @@
 
   const blank = $derived(unsent.text.trim() === "");
   const mode = $derived(app.settings.approval_mode);
+  const problem = $derived(sending.problem ?? (app.models.current === null ? null : app.models.problem));
 
+  // A failure to send is out of date once the chat or the model is another.
+  $effect(() => {
+    void [app.conversation, app.models];
+    sending.problem = null;
+  });
   $effect(() => {
     void view.focusRequests;
     field.focus();
@@ -53,7 +60,9 @@
   }
 </script>
 
-<Failure problem={sending.problem} />
+{#if problem}
+  <Callout tone={sending.problem ? "bad" : "warn"} text={explain(problem)}><ModelRemedy {problem} /></Callout>
+{/if}
 <form onsubmit={submitting(submit)}>
   <div class="sizer" data-text={unsent.text.slice(0, 4000)}>
     <textarea

@@ -64,6 +64,7 @@
           bufferSize={800}
           shift={prepending}
           {onscroll}
+          onresize={() => tick().then(() => follower.resized())}
         >
           {#snippet children(row)}<MessageRow {row} />{/snippet}
         </Virtualizer>

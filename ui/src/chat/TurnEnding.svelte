@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatUsage } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
+  import ModelRemedy from "../models/ModelRemedy.svelte";
   import { app } from "../state/app.svelte";
   import { act } from "../state/notices.svelte";
   import Callout from "../widgets/Callout.svelte";
@@ -30,6 +31,7 @@
     </div>
   {:else}
     <Callout tone={end.type === "failed" ? "bad" : end.type === "stopped" ? "plain" : "warn"} text={describeEnd(end)}>
+      {#if canContinue && end.type === "failed"}<ModelRemedy problem={end.problem} />{/if}
       {#if canContinue}<button class="button" onclick={resume}>{t.chat.continue}</button>{/if}
     </Callout>
   {/if}

@@ -1,4 +1,4 @@
-import type { AllowedBy, TurnEnd } from "../backend";
+import type { AllowedBy, CallView, TurnEnd } from "../backend";
 import { dotted } from "../i18n/format";
 import { explain, t } from "../i18n/index.svelte";
 
@@ -12,4 +12,10 @@ export function describeAllowedBy(by: AllowedBy | null): string {
 export function describeEnd(end: TurnEnd): string {
   if ("problem" in end) return explain(end.problem);
   return end.type === "answered" ? "" : t.chat[end.type];
+}
+
+/** A server's tools bring their own titles. Berth's are translated. */
+export function titleOf({ server, tool, title }: Pick<CallView, "server" | "tool" | "title">): string {
+  const titles = new Map(Object.entries({ ...t.tools.builtIn, ...t.tools.own }));
+  return (server === null && titles.get(tool)) || title;
 }

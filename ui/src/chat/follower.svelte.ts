@@ -11,16 +11,24 @@ export class Follower {
   /** An attachment for the scroller, whose first child holds the content. */
   readonly attach = (scroller: HTMLElement) => {
     this.#scroller = scroller;
-    const observer = new ResizeObserver(() => (this.following ? this.follow() : this.#look(scroller)));
+    const observer = new ResizeObserver(() => this.resized());
     observer.observe(scroller);
     if (scroller.firstElementChild) observer.observe(scroller.firstElementChild);
     scroller.addEventListener("scroll", () => this.#look(scroller), { passive: true });
+    scroller.addEventListener("wheel", ({ deltaY }) => (this.following &&= deltaY >= 0 || scroller.scrollTop === 0), {
+      passive: true,
+    });
     // Something that the user unfolds should stay under the pointer.
     scroller.addEventListener("click", ({ target }) => {
       if (target instanceof Element && target.closest("[data-fold]")) this.following = false;
     });
     return () => observer.disconnect();
   };
+
+  resized(): void {
+    if (this.following) this.follow();
+    else if (this.#scroller) this.#look(this.#scroller);
+  }
 
   follow(): void {
     this.following = true;
@@ -31,10 +39,10 @@ export class Follower {
 
   #look({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
     const end = scrollHeight - clientHeight;
-    // Content that shrinks moves the position up too, and that is not the user's doing.
-    const movedUp = this.#top - scrollTop > Math.max(0, this.#end - end) + 1;
-    if (movedUp && end - scrollTop > 1) this.following = false;
-    else if (end - scrollTop < SLACK) this.following = true;
+    const moved = scrollTop - this.#top;
+    // Rows that are measured move the position too, so only a move at an unchanged height is surely the user's.
+    if (end - scrollTop <= (moved > 0 ? SLACK : 1)) this.following = true;
+    else if (moved < 0 && end === this.#end) this.following = false;
     this.#top = scrollTop;
     this.#end = end;
   }

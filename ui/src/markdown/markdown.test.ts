@@ -44,6 +44,13 @@ describe("hostile text", () => {
     expect(html(`${prefix}bottom`)).toContain("bottom");
     expect(elements(`${prefix}bottom`).length).toBeLessThan(100);
   });
+
+  test.each(["*a ", "_a ", "~~a "])(
+    "a paragraph with thousands of %j stays plain, and its neighbours do not",
+    (mark) => {
+      expect(elements(`${mark.repeat(5000)} **b**\n\n**c**`)).toEqual(["div", "p", "p", "strong"]);
+    },
+  );
 });
 
 describe("ordinary text", () => {

@@ -10,7 +10,6 @@
 
   const { onclose }: { onclose: () => void } = $props();
   const id = $props.id();
-  const BUILT_IN = ["read_file", "list_dir", "glob", "grep", "write_file", "edit_file", "shell"];
   const EXAMPLES = { paths_under: app.folder ?? "~/Documents", urls_on: "example.com", command_prefix: "git status" };
 
   const task = new Task();
@@ -26,7 +25,7 @@
   $effect(() => {
     const asked = server;
     tool = "";
-    tools = asked ? [] : BUILT_IN;
+    tools = asked ? [] : Object.keys(t.tools.builtIn);
     if (!asked) return;
     query("tools", { type: "tools", server: asked }).then((found) => {
       if (asked === server) tools = found.map(({ name }) => name);

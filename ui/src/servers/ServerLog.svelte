@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { SvelteSet } from "svelte/reactivity";
   import { query, toProblem, type LogLine, type ServerView } from "../backend";
   import { formatTime } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
@@ -8,7 +9,9 @@
   const { server }: { server: ServerView } = $props();
   /** Only the end is drawn. Copy gives all of it. */
   const MOST_SHOWN = 500;
+  const LONG_LINE = 240;
 
+  const opened = new SvelteSet<LogLine>();
   let traffic = $state(true);
   const read = () => query("log", { type: "server_log", server: server.id });
   let log = $derived(read());
@@ -27,9 +30,15 @@
   {const shown = $derived(lines.filter(wanted).slice(-MOST_SHOWN))}
   <div class="well mono log" role="log" {@attach (element) => element.scrollTo(0, element.scrollHeight)}>
     {#each shown as line, index (index)}
+      {const cut = $derived(line.text.length > LONG_LINE && !opened.has(line))}
       <p class="wrap">
         <span class="dim">{formatTime(line.at_ms)} <b class={line.source}>{t.servers.logSources[line.source]}</b></span>
-        {line.text}
+        {cut ? `${line.text.slice(0, LONG_LINE)}… ` : line.text}{#if cut}<button
+            class="link"
+            onclick={() => opened.add(line)}
+          >
+            {t.servers.wholeLine}
+          </button>{/if}
       </p>
     {:else}
       <p class="dim">{t.servers.emptyLog}</p>
@@ -41,13 +50,17 @@
 
 <style>
   .log {
-    max-height: max(200px, 100vh - 290px);
+    max-height: max(200px, 100vh - 330px);
     overflow-y: auto;
     font-size: 12px;
   }
   p {
     padding-left: 9ch;
     text-indent: -9ch;
+  }
+  .link {
+    font-size: inherit;
+    text-indent: 0;
   }
   b {
     font-weight: 400;

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Sparkles from "@lucide/svelte/icons/sparkles";
-  import { describeAllowedBy } from "../chat/describe";
+  import { describeAllowedBy, titleOf } from "../chat/describe";
   import CallDetails from "../chat/CallDetails.svelte";
   import OutcomeIcon from "../chat/OutcomeIcon.svelte";
   import { dotted, formatCount, formatDuration, formatUsage } from "../i18n/format";
@@ -36,7 +36,7 @@
     <button class="row line" aria-expanded={open} onclick={() => (open = !open)}>
       <OutcomeIcon outcome={item.outcome} />
       <span class="grow words">
-        <span class="cut">{dotted(item.server, item.title)}</span>
+        <span class="cut">{dotted(item.server, titleOf(item))}</span>
         <span class="cut small dim">
           {dotted(
             item.outcome !== "ok" && t.chat.outcomes[item.outcome],

@@ -28,7 +28,9 @@
 
 <Dialog
   wide
-  title={count > 0 ? t.trust.title(project.name, count) : t.trust.titleInstructions(project.name)}
+  title={count > 0
+    ? t.trust.title(project.name, count, prompt.instructions !== null)
+    : t.trust.titleInstructions(project.name)}
   lead={count > 0 ? t.trust.lead : t.trust.leadInstructions}
 >
   {#each prompt.servers as card (keyOf(card))}

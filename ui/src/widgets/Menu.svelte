@@ -34,16 +34,16 @@
     });
   }
 
-  function close() {
+  function close(byKeyboard: boolean) {
     popover.hidePopover();
-    button.focus();
+    button.focus({ focusVisible: byKeyboard });
   }
 
   function onkeydown(event: KeyboardEvent) {
     if (event.isComposing) return;
     if (event.key === "Escape" || event.key === "Tab") {
       event.preventDefault();
-      close();
+      close(true);
     } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       event.preventDefault();
       const all = stops();
@@ -53,8 +53,8 @@
   }
 
   // Caught on the way down, since the item's own handler may remove the menu.
-  function onclickcapture({ target }: MouseEvent) {
-    if (target instanceof Element && target.closest("button")) close();
+  function onclickcapture({ target, detail }: MouseEvent) {
+    if (target instanceof Element && target.closest("button")) close(detail === 0);
   }
 </script>
 

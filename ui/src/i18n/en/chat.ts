@@ -118,6 +118,7 @@ export const rules = {
   noLimit: "No limit",
   anyArguments: "with any arguments",
   pathsUnder: (folder: string) => `only for paths under ${folder}`,
+  pathsInProject: "only for paths inside this project",
   urlsOn: (host: string) => `only for URLs on ${host}`,
   commandPrefix: (prefix: string) => `only for commands that start with ${prefix}`,
   reaches: { chat: "In this chat", project: "In this project", everywhere: "In every project" },

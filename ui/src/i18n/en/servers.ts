@@ -1,7 +1,8 @@
 import { counted } from "./plural";
 
 export const trust = {
-  title: (project: string, count: number) => `${project} wants to use ${counted(count, "server")}`,
+  title: (project: string, count: number, instructions: boolean) =>
+    `${project} wants to use ${counted(count, "server")}${instructions ? " and its AGENTS.md" : ""}`,
   titleInstructions: (project: string) => `${project} has instructions for the model`,
   lead: "Tick those to run. Nothing has been started or contacted yet. Local ones have your rights.",
   leadInstructions: "Read them first. The model follows them in each chat in this project.",
@@ -76,6 +77,7 @@ export const servers = {
   tabs: { tools: "Tools", log: "Log", definition: "Definition" },
   refresh: "Refresh",
   emptyLog: "Nothing is logged yet. Lines appear here once the server starts.",
+  wholeLine: "show all",
   showTraffic: "Protocol messages",
   logSources: { stderr: "stderr", stdout: "stdout", sent: "sent", received: "received", host: "Berth" },
   empty: "No MCP servers yet",
@@ -86,6 +88,16 @@ export const servers = {
 };
 
 export const tools = {
+  builtIn: {
+    read_file: "Read file",
+    list_dir: "List folder",
+    glob: "Find files",
+    grep: "Search in files",
+    write_file: "Write file",
+    edit_file: "Edit file",
+    shell: "Run command",
+  },
+  own: { read_result: "Read more of a result", search_tools: "Search tools" },
   filter: "Filter tools",
   none: "This server offers no tools.",
   unknown: "Its tools will be listed once it has connected.",

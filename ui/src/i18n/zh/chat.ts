@@ -60,7 +60,7 @@ export const chat: Dictionary["chat"] = {
 
 export const approval: Dictionary["approval"] = {
   label: "批准请求",
-  question: (title) => `允许 ${title}？`,
+  question: (title) => `允许“${title}”吗？`,
   changesFiles: "会修改文件",
   mayChange: "可能做出更改",
   allow: "允许",
@@ -114,6 +114,7 @@ export const rules: Dictionary["rules"] = {
   noLimit: "不限",
   anyArguments: "不限参数",
   pathsUnder: (folder) => `仅限 ${folder} 下的路径`,
+  pathsInProject: "仅限此项目内的路径",
   urlsOn: (host) => `仅限 ${host} 上的网址`,
   commandPrefix: (prefix) => `仅限以 ${prefix} 开头的命令`,
   reaches: { chat: "在此对话中", project: "在此项目中", everywhere: "在所有项目中" },

@@ -1,7 +1,8 @@
 import type { Dictionary } from "../index.svelte";
 
 export const trust: Dictionary["trust"] = {
-  title: (project, count) => `${project} 想使用 ${count} 个服务器`,
+  title: (project, count, instructions) =>
+    `${project} 想使用 ${count} 个服务器${instructions ? "和它的 AGENTS.md" : ""}`,
   titleInstructions: (project) => `${project} 带有给模型的指令`,
   lead: "请勾选要运行的服务器。目前尚未启动或连接任何一个。本地服务器拥有与你相同的权限。",
   leadInstructions: "请先阅读。模型会在此项目的每个对话中遵循这些指令。",
@@ -76,6 +77,7 @@ export const servers: Dictionary["servers"] = {
   tabs: { tools: "工具", log: "日志", definition: "定义" },
   refresh: "刷新",
   emptyLog: "还没有日志。服务器启动后会显示在这里。",
+  wholeLine: "显示全部",
   showTraffic: "协议消息",
   logSources: { stderr: "stderr", stdout: "stdout", sent: "发送", received: "接收", host: "Berth" },
   empty: "还没有 MCP 服务器",
@@ -86,6 +88,16 @@ export const servers: Dictionary["servers"] = {
 };
 
 export const tools: Dictionary["tools"] = {
+  builtIn: {
+    read_file: "读取文件",
+    list_dir: "列出文件夹",
+    glob: "查找文件",
+    grep: "搜索文件内容",
+    write_file: "写入文件",
+    edit_file: "编辑文件",
+    shell: "运行命令",
+  },
+  own: { read_result: "继续读取结果", search_tools: "搜索工具" },
   filter: "筛选工具",
   none: "此服务器没有提供工具。",
   unknown: "连接成功后，它的工具会显示在这里。",
