@@ -15,9 +15,7 @@ export class Follower {
     observer.observe(scroller);
     if (scroller.firstElementChild) observer.observe(scroller.firstElementChild);
     scroller.addEventListener("scroll", () => this.#look(scroller), { passive: true });
-    scroller.addEventListener("wheel", ({ deltaY }) => (this.following &&= deltaY >= 0 || scroller.scrollTop === 0), {
-      passive: true,
-    });
+    scroller.addEventListener("wheel", ({ deltaY }) => this.#wheeled(deltaY), { passive: true });
     // Something that the user unfolds should stay under the pointer.
     scroller.addEventListener("click", ({ target }) => {
       if (target instanceof Element && target.closest("[data-fold]")) this.following = false;
@@ -37,11 +35,18 @@ export class Follower {
     this.#look(this.#scroller);
   }
 
+  /** Heard before the move, which streaming text would otherwise undo. */
+  #wheeled(distance: number): void {
+    if (distance < 0 && this.#top > 0) this.following = false;
+    else if (distance > 0 && this.#end - this.#top < SLACK) this.following = true;
+  }
+
   #look({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
     const end = scrollHeight - clientHeight;
     const moved = scrollTop - this.#top;
+    const arrived = end - scrollTop < SLACK && (moved > 0 || end < this.#end || end === 0);
+    if (arrived) this.following = true;
     // Rows that are measured move the position too, so only a move at an unchanged height is surely the user's.
-    if (end - scrollTop <= (moved > 0 ? SLACK : 1)) this.following = true;
     else if (moved < 0 && end === this.#end) this.following = false;
     this.#top = scrollTop;
     this.#end = end;
