@@ -40,9 +40,13 @@ pub(crate) enum Failure {
     Refused(Refusal),
     Unreachable(String),
     Unreadable(String),
+    /// The connection was closed before any reply.
+    HungUp,
     Cut,
     Stalled(Duration),
-    Endless { megabytes: u64 },
+    Endless {
+        megabytes: u64,
+    },
 }
 
 #[derive(Debug)]
@@ -74,6 +78,9 @@ impl Failure {
         if error.is_body() || error.is_decode() {
             return Self::Cut;
         }
+        if error.is_request() && !error.is_connect() && !error.is_timeout() {
+            return Self::HungUp;
+        }
         // The outer messages only repeat the address, which may hold a secret.
         let mut cause: &dyn std::error::Error = error;
         while let Some(inner) = cause.source() {
@@ -91,7 +98,7 @@ impl Failure {
             }
             Self::Unreachable(_) if attempt == 1 || !endpoint.is_loopback() => Some(backoff),
             Self::Stalled(_) if attempt == 1 => Some(backoff),
-            Self::Cut => Some(backoff),
+            Self::Cut | Self::HungUp => Some(backoff),
             _ => None,
         }
     }
@@ -113,7 +120,7 @@ impl Failure {
             Self::Unreadable(detail) => {
                 return ModelError::ModelReplyUnreadable { provider, detail: tidy(detail) };
             }
-            Self::Cut => return ModelError::ModelStreamCut { provider },
+            Self::Cut | Self::HungUp => return ModelError::ModelStreamCut { provider },
             Self::Stalled(silence) => {
                 return ModelError::ModelStalled { provider, seconds: silence.as_secs() };
             }

@@ -124,7 +124,7 @@ impl Model {
         };
         let unbound = prompt.messages.iter().any(|message| Recovery::before(message, &inner.name).unbound);
         let mut recovery = Recovery { unbound, ..Recovery::default() };
-        let mut attempt = 0;
+        let (mut attempt, mut has_hung_up) = (0, false);
         loop {
             let history = history::repair(prompt.messages, &reader, recovery);
             let request = inner.endpoint.wire.request(&Outgoing {
@@ -148,6 +148,10 @@ impl Model {
                     Ok(answer) => return Ok(inner.finish(answer, &offer, prompt.messages, recovery)),
                     Err(failure) => failure,
                 };
+            // A kept connection can be closed just as it is reused. llama.cpp does so after a stream.
+            if matches!(failure, Failure::HungUp) && !std::mem::replace(&mut has_hung_up, true) {
+                continue;
+            }
             let cause = failure.explain(&inner.endpoint);
             if !has_streamed && inner.adapts(&failure, &mut recovery, &history) {
                 tracing::info!("Asking again with a changed request. {cause}");

@@ -5,6 +5,8 @@ use std::time::Duration;
 use berth_llm::{Patience, Streamed};
 use berth_tests::model::{Pause, Say};
 use serde_json::Value;
+use tokio::io::{AsyncReadExt, copy_bidirectional};
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 
 use super::streams::{delta, finish};
@@ -120,6 +122,23 @@ async fn a_cut_stream_is_asked_again_and_its_calls_are_dropped() {
         assert_eq!((answer.text.as_str(), answer.calls.len()), ("Whole", 0), "{name}");
     });
     futures::future::join_all(attempts).await;
+}
+
+#[tokio::test]
+async fn a_connection_closed_before_the_reply_is_replaced_without_a_retry() {
+    for name in EACH_API {
+        let server = ScriptedModel::saying([Say::text("Hi")]).await;
+        let behind = url::Url::parse(&server.base_url()).unwrap().port().unwrap();
+        let front = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let user = User::at(&format!("http://{}/v1", front.local_addr().unwrap()));
+        tokio::spawn(async move {
+            front.accept().await?.0.read_u8().await?;
+            let (mut second, _) = front.accept().await?;
+            copy_bidirectional(&mut second, &mut TcpStream::connect(("127.0.0.1", behind)).await?).await
+        });
+        let model = user.models().resolve(Some(name), &Settings::default()).unwrap();
+        assert_eq!(greet(&model.with_patience(NO_RETRIES)).await.unwrap().text, "Hi", "{name}");
+    }
 }
 
 #[tokio::test]
