@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod cli;
+mod gate;
 mod kit;
 mod pool;
 mod providers;
+mod turn;

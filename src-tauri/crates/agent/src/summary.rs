@@ -41,8 +41,12 @@ impl Turn {
             Pressure::NearLimit { fixed_tokens } if history.prompt_tokens(fixed_tokens) < context / 5 * 4 => {
                 return Ok(false);
             }
-            // When the tools alone fill a small context, a summary at every step would not help.
-            Pressure::NearLimit { .. } => context / 10,
+            // A tenth of the context, in our own measure. When the tools alone fill a small context, a
+            // summary at every step would not help.
+            Pressure::NearLimit { fixed_tokens } => {
+                let counted = history.prompt_tokens(fixed_tokens) - fixed_tokens;
+                (context / 10 * history.estimated_tokens() / counted.max(1)).max(1)
+            }
         };
         let count = older_count(history.messages(), (context / 4).min(history.estimated_tokens() / 3));
         let older = &history.messages()[..count];

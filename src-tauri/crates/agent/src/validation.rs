@@ -52,9 +52,12 @@ mod tests {
 
     #[test]
     fn a_broken_schema_blocks_nothing() {
-        for broken in
-            [json!({ "$ref": "#/missing" }), json!({ "$ref": "file:///x.json" }), json!({ "type": "text" })]
-        {
+        for broken in [
+            json!({ "$ref": "#/missing" }),
+            json!({ "$ref": "file:///x.json" }),
+            json!({ "type": "text" }),
+            json!({ "$ref": "#/properties/a" }),
+        ] {
             let schema = json!({ "type": "object", "properties": { "a": broken } });
             assert_eq!(Validators::default().check(&schema, &json!({ "a": 1 })), Ok(()), "{schema}");
         }
