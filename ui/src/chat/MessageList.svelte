@@ -11,7 +11,7 @@
   import { unfolded } from "./folds";
   import { Follower } from "./follower.svelte";
   import MessageRow from "./MessageRow.svelte";
-  import { toRows, type Row } from "./rows";
+  import { toRows } from "./rows";
 
   /** How near the top, in pixels, the page before is fetched. */
   const NEAR_TOP = 600;
@@ -25,9 +25,12 @@
   const drafting = $derived(app.draft !== undefined);
   // A call that waits for approval is shown by its card alone.
   const asked = $derived(app.questionsHere.flatMap(({ ask }) => (ask.type === "call" ? [ask.item] : [])));
-  const stored = $derived(toRows(app.page.items.filter(({ id }) => !asked.includes(id))));
-  // The draft is a row, so that the item which replaces it takes over its measured height.
-  const rows: Row[] = $derived(drafting ? [...stored, { type: "draft", id: "draft" }] : stored);
+  const rows = $derived(
+    toRows(
+      app.page.items.filter(({ id }) => !asked.includes(id)),
+      drafting,
+    ),
+  );
   const working = $derived(app.turn && !drafting && app.turn.running.length === 0 && app.questionsHere.length === 0);
 
   // Sending a message shows the end again.

@@ -10,22 +10,18 @@
   const { row }: { row: Row } = $props();
 </script>
 
-{#snippet answer(text: string, reasoning: string, label: string)}
-  {#if reasoning.trim()}<Fold key="reasoning {row.id}" {label}><p class="wrap">{reasoning.trim()}</p></Fold>{/if}
-  {#if text.trim()}<Markdown {text} />{/if}
-{/snippet}
-
-<div class="entry stack" data-item={row.type}>
+<div class="entry stack" data-item={row.type === "assistant" && !row.item ? "draft" : row.type}>
   {#if row.type === "user"}
     <p class="mine wrap">{row.text}</p>
   {:else if row.type === "assistant"}
-    {@render answer(row.text, row.reasoning, t.chat.reasoning)}
-  {:else if row.type === "draft"}
-    {@render answer(
-      app.draft?.text ?? "",
-      app.draft?.reasoning ?? "",
-      app.draft?.text ? t.chat.reasoning : t.chat.thinking,
-    )}
+    {const text = $derived((row.item ?? app.draft)?.text ?? "")}
+    {const reasoning = $derived((row.item ?? app.draft)?.reasoning.trim())}
+    {#if reasoning}
+      <Fold key="reasoning {row.id}" label={row.item || text ? t.chat.reasoning : t.chat.thinking}>
+        <p class="wrap">{reasoning}</p>
+      </Fold>
+    {/if}
+    {#if text.trim()}<Markdown {text} />{/if}
   {:else if row.type === "calls"}
     <Calls calls={row.calls} />
   {:else if row.type === "summary"}

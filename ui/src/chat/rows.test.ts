@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Item } from "../backend";
-import { toRows, toRuns, type Call } from "./rows";
+import { toRows, toRuns, type Call, type Row } from "./rows";
 import { timeRunning } from "./timing";
 
 const call = (id: number, change: Partial<Call> = {}) =>
@@ -18,8 +18,12 @@ const call = (id: number, change: Partial<Call> = {}) =>
 const step = (id: number, text: string) => ({ id, type: "assistant", text, reasoning: "" }) as Item;
 
 test("calls share a card until the model says something", () => {
-  const rows = toRows([step(1, ""), call(2), step(3, "\n"), call(4), step(5, "Found it."), call(6)]);
-  expect(rows.map((row) => (row.type === "calls" ? row.calls.map(({ id }) => id) : row.id))).toEqual([[2, 4], 5, [6]]);
+  const rows = toRows([step(1, ""), call(2), step(3, "\n"), call(4), step(5, "Found it."), call(6)], false);
+  expect(rows.map((row) => (row.type === "calls" ? row.calls.map(({ id }) => id) : row.type))).toEqual([
+    [2, 4],
+    "assistant",
+    [6],
+  ]);
 });
 
 test("a failure is never folded in with successes", () => {
@@ -32,4 +36,10 @@ test("calls that ran at once count once, and pauses between calls do not count",
   expect(timeRunning([call(1), call(2, { duration_ms: 250 }), call(3)])).toBe(250);
   expect(timeRunning([call(1, approved), call(2, approved)])).toBe(200);
   expect(timeRunning([call(1), call(2, { at_ms: 9000 })])).toBe(200);
+});
+
+test("the stored answer takes over the draft's row", () => {
+  const ids = (rows: Row[]) => rows.map(({ id }) => id);
+  expect(ids(toRows([call(1), step(2, "Done.")], false))).toEqual(ids(toRows([call(1)], true)));
+  expect(new Set(ids(toRows([step(1, "a"), step(2, "b")], true))).size).toBe(3);
 });

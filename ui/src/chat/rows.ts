@@ -1,26 +1,37 @@
-import type { Item } from "../backend";
+import type { Draft, Item } from "../backend";
 
 export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;
 export type Call = ItemOf<"call">;
 
 /** One entry of the message list. Calls that follow one another share a card. */
-export type Row = Exclude<Item, Call> | { type: "calls"; id: number; calls: Call[] } | { type: "draft"; id: "draft" };
+export type Row =
+  | ItemOf<"user" | "summary" | "end">
+  | { type: "calls"; id: number; calls: Call[] }
+  /** With no `item`, it is the draft. */
+  | { type: "assistant"; id: string; item?: Draft };
+
+/** An answer is named after what precedes it, so that the stored item takes over the draft's row without a redraw. */
+const answerId = (before: Item | undefined) => `after ${before?.id}`;
 
 /** A card is drawn whole, so a very long run of calls is split to keep the list windowed. */
 const CALLS_PER_CARD = 50;
 
-export function toRows(items: Item[]): Row[] {
+export function toRows(items: Item[], drafting: boolean): Row[] {
   const rows: Row[] = [];
-  for (const item of items) {
+  for (const [index, item] of items.entries()) {
     const last = rows.at(-1);
-    if (item.type !== "call") {
-      if (item.type !== "assistant" || item.text.trim() || item.reasoning.trim()) rows.push(item);
+    if (item.type === "assistant") {
+      if (item.text.trim() || item.reasoning.trim())
+        rows.push({ type: "assistant", id: answerId(items[index - 1]), item });
+    } else if (item.type !== "call") {
+      rows.push(item);
     } else if (last?.type === "calls" && last.calls.length < CALLS_PER_CARD) {
       last.calls.push(item);
     } else {
       rows.push({ type: "calls", id: item.id, calls: [item] });
     }
   }
+  if (drafting) rows.push({ type: "assistant", id: answerId(items.at(-1)) });
   return rows;
 }
 

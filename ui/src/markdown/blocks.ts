@@ -54,6 +54,8 @@ export class BlockReader {
 
   read(source: string): Token[] {
     const text = source.replace(/\r\n?/g, "\n");
+    // A definition such as "[1]: https://…" bears on links in any block, so that text is read whole.
+    if (/^ {0,3}\[[^\]\n]{1,100}\]:/m.test(text)) return lex(text);
     if (!text.startsWith(this.#settledText)) {
       this.#settled = [];
       this.#settledText = "";

@@ -89,6 +89,13 @@ describe("streaming", () => {
     expect(fresh.map(({ raw }) => raw)).toEqual(["More words"]);
   });
 
+  test("a link is found when its definition comes blocks later", () => {
+    const reader = new BlockReader();
+    reader.read(`[docs][1]\n\n${text}`);
+    const [first] = reader.read(`[docs][1]\n\n${text}\n[1]: https://example.com`);
+    expect(first).toMatchObject({ tokens: [{ type: "link", href: "https://example.com" }] });
+  });
+
   test("other text starts afresh", () => {
     const reader = new BlockReader();
     reader.read(text);
