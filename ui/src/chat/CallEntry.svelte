@@ -27,7 +27,11 @@
       <button class="button primary" onclick={() => signIn(server.id)}>{t.signIn.action}</button>
     </div>
   {/if}
-  {#if unfolded.has(key)}<div class="under"><CallDetails {call} /></div>{/if}
+  {#if unfolded.has(key)}
+    <div class="under"><CallDetails {call} /></div>
+  {:else if call.outcome === "ok" && call.problem}
+    <p class="under small warn">{explain(call.problem)}</p>
+  {/if}
 </div>
 
 <style>

@@ -35,6 +35,10 @@
 
   // Sending a message shows the end again.
   const lastSent = $derived(app.page.items.findLast(({ type }) => type === "user")?.turn);
+  const lastQueued = $derived(app.turn?.queued.at(-1));
+  $effect(() => {
+    if (lastQueued) untrack(() => follower.follow());
+  });
   $effect(() => {
     if (lastSent) untrack(() => follower.follow());
   });

@@ -35,13 +35,15 @@ export function toRows(items: Item[], drafting: boolean): Row[] {
   return rows;
 }
 
+const wentWell = ({ outcome, problem }: Call) => outcome === "ok" && !problem;
+
 /** Successful calls of one tool in a row fold into one line. Any other outcome keeps a line of its own. */
 export function toRuns(calls: Call[]): [Call, ...Call[]][] {
   const runs: [Call, ...Call[]][] = [];
   for (const call of calls) {
     const run = runs.at(-1);
     const alike = run?.[0].server === call.server && run[0].tool === call.tool;
-    if (alike && run[0].outcome === "ok" && call.outcome === "ok") run.push(call);
+    if (alike && wentWell(run[0]) && wentWell(call)) run.push(call);
     else runs.push([call]);
   }
   return runs;

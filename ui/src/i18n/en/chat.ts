@@ -80,7 +80,7 @@ export const approval = {
   notePlaceholder: "What should it do instead?",
   secretTitle: "Send a secret to the model?",
   secretBody: (tool: string, names: string[]) =>
-    `The result of ${tool} holds ${names.join(", ")}. If you send it, your model’s provider receives it unmasked.`,
+    `The result of ${tool} holds a secret (${names.join(", ")}). If you send it, your model’s provider receives it unmasked.`,
   sendSecret: "Send it",
   withhold: "Withhold",
 };

@@ -3,7 +3,7 @@ export const models = {
   lead: "Choose a model to begin. You can change it at any time.",
   found: "Found on this computer",
   keyIn: (name: string) => `Key in ${name}`,
-  keySaved: (store: string) => `Key protected by ${store}`,
+  keySaved: (store: string) => `Key saved in ${store}`,
   runningHere: "Running here",
   use: (model: string) => `Use ${model}`,
   setUp: "Set up",

@@ -76,7 +76,7 @@ export const approval: Dictionary["approval"] = {
   note: "给模型的说明",
   notePlaceholder: "希望它改做什么？",
   secretTitle: "要把密钥发送给模型吗？",
-  secretBody: (tool, names) => `${tool} 的结果中含有 ${names.join("、")}。如果发送，模型提供商会收到其明文。`,
+  secretBody: (tool, names) => `${tool} 的结果中含有密钥（${names.join("、")}）。如果发送，模型提供商会收到其明文。`,
   sendSecret: "发送",
   withhold: "不发送",
 };
