@@ -65,6 +65,16 @@ impl Log {
         &self.secrets
     }
 
+    /// Output is logged a line at a time, so a secret of several lines, such as a private key, is never seen whole.
+    pub fn mask_each_line(&self, value: &str) {
+        if value.contains('\n') {
+            let mut secrets = self.secrets.write();
+            if let Some(name) = secrets.find(value).first() {
+                *secrets = secrets.merge(&value.lines().map(|line| (name, line.trim())).collect());
+            }
+        }
+    }
+
     /// A server's text made fit to show. It is masked before it is cut, or half a secret would stay.
     pub fn clean(&self, text: &str) -> String {
         let secrets = self.secrets.read();

@@ -18,8 +18,8 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
-use crate::Transport;
 use crate::protocol::{Out, Server, error};
+use crate::{OnProbe, Transport, append};
 
 const SESSION: &str = "mcp-session-id";
 
@@ -95,14 +95,16 @@ async fn exchange(
     };
     let mut new_session = None;
     if server.is_modern() {
-        if headers.get("mcp-method").and_then(|value| value.to_str().ok()) != message["method"].as_str() {
+        if message["method"] != "initialize"
+            && headers.get("mcp-method").and_then(|value| value.to_str().ok()) != message["method"].as_str()
+        {
             return refuse(400, error(-32020, "Mcp-Method does not match"));
         }
     } else if message["method"] == "initialize" {
         service.calls.lock().insert(new_session.insert(service.new_session()).clone(), 0);
-    } else {
+    } else if message["method"] != "server/discover" || server.options.on_probe == OnProbe::Reject {
         let Some(session) = headers.get(SESSION).and_then(|value| value.to_str().ok()) else {
-            crate::append(server.options.record.as_ref(), &message);
+            append(server.options.record.as_ref(), &message);
             return refuse(400, error(-32000, "Not initialized"));
         };
         match service

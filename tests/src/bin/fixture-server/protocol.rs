@@ -58,7 +58,7 @@ impl Server {
             ("server/discover", false) => match self.options.on_probe {
                 OnProbe::Reject => Err(error(-32601, "Method not found")),
                 OnProbe::Exit => std::process::exit(1),
-                OnProbe::Ignore => return,
+                OnProbe::Ignore => return out.closed().await,
                 OnProbe::Accept => Ok(json!({})),
             },
             ("initialize", false) => Ok(json!({

@@ -7,7 +7,7 @@ use super::*;
 #[tokio::test]
 async fn every_revision_works_over_every_transport() {
     for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", MODERN] {
-        let batch = if revision == "2025-03-26" { "--batch" } else { "--ignore-eof" };
+        let batch = if revision == "2025-03-26" { "--batch" } else { "--string-hints" };
         for (transport, switch) in [("stdio", "--junk"), ("http", batch), ("http", "--json"), ("sse", batch)]
         {
             // The stateless revision has no HTTP+SSE.
@@ -127,6 +127,20 @@ async fn each_failure_names_its_stage_and_harms_no_other_server() {
     let starts = user.starts("dying");
     assert!(pool.ready("dying").await.is_err());
     assert_eq!(user.starts("dying"), starts);
+}
+
+#[tokio::test]
+async fn a_secret_of_several_lines_is_masked_in_stderr() {
+    let user = User::default();
+    let key = format!("first-line-of-the-key\n{KEY}\n");
+    let script = "echo \"$PRIVATE_KEY\" done >&2; exit 1";
+    let pool =
+        user.connect(json!({ "command": "sh", "args": ["-c", script], "env": { "PRIVATE_KEY": key } })).await;
+    let message = server(&pool, "s").error.unwrap().message;
+    assert!(
+        message.ends_with("done") && !message.contains(KEY) && !message.contains("first-line"),
+        "{message}"
+    );
 }
 
 #[tokio::test]

@@ -41,6 +41,27 @@ async fn the_window_reconnects_by_itself_when_a_server_comes_back() {
 }
 
 #[tokio::test]
+async fn a_server_that_never_answers_the_probe_connects() {
+    let user = User::default();
+    let (entry, _service) = user.entry("s", "http", &["--on-probe", "ignore"]).await;
+    assert_echoes(&user.connect(entry).await, "s").await;
+}
+
+#[tokio::test]
+async fn a_remembered_handshake_gives_way_when_the_server_changes() {
+    let user = User::default();
+    let port = free_port();
+    let servers = json!({ "s": { "url": format!("http://127.0.0.1:{port}/mcp") } });
+    for revision in ["2025-06-18", MODERN, "2025-03-26"] {
+        let _service = user.listener("s", "http", &["--revision", revision]).serve_on(port).await;
+        let pool = user.open(PoolMode::Headless, &servers);
+        assert_echoes(&pool, "s").await;
+        assert_eq!(server(&pool, "s").revision.as_deref(), Some(revision));
+        pool.shutdown().await;
+    }
+}
+
+#[tokio::test]
 async fn the_wrong_transport_in_an_entry_still_connects() {
     for (spoken, declared) in [("sse", "http"), ("http", "sse")] {
         let user = User::default();

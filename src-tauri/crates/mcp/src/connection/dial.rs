@@ -1,6 +1,5 @@
 //! Reaching a server: which transport and which handshake, and what to try when one fails.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use rmcp::model::{ErrorCode, ProtocolVersion};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use super::input::Client;
 use super::{Connection, FormHandler};
@@ -20,6 +20,10 @@ use crate::transport::{Process, Remote, SharedClient, Spawner, Wire, cause, open
 
 /// Time to end a remote session politely.
 const CLOSE_WAIT: Duration = Duration::from_millis(500);
+/// rmcp's own fallback queues behind an HTTP probe that is never answered, so it needs a new connection.
+const HTTP_PROBE_WAIT: Duration = Duration::from_secs(10);
+/// How a modern server refuses `initialize`.
+const WANTS_MODERN: [ErrorCode; 2] = [ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, ErrorCode::METHOD_NOT_FOUND];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -73,36 +77,43 @@ impl Dialer {
             Target::Remote(remote) if remote.transport == Transport::Sse => (Route::Sse, Route::Probe),
             Target::Remote(_) => (Route::Probe, Route::Sse),
         };
-        let first = remembered.unwrap_or(usual);
-        let mut rest: VecDeque<Route> = [usual, other].into_iter().filter(|route| *route != first).collect();
         let is_stdio = matches!(self.launch.target(), Target::Stdio(_));
-        let mut route = first;
+        let mut route = remembered.unwrap_or(usual);
+        let mut tried = Vec::new();
         let mut reported = None;
         loop {
+            tried.push(route);
             let error = match self.attempt(route).await {
                 Ok(session) => return Ok(session),
                 Err(error) => error,
             };
             self.log.write(LogSource::Host, &error.to_string());
-            let (error, next) = match error {
-                ServerError::ServerRejected { rpc_code, detail } => {
-                    let wants_modern = [ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, ErrorCode::METHOD_NOT_FOUND]
-                        .contains(&ErrorCode(rpc_code));
-                    if wants_modern && is_stdio && route == Route::Probe && first != Route::Modern {
-                        rest.push_front(Route::Modern);
-                    }
-                    (ServerError::ServerHandshake { detail }, rest.pop_front())
+            let candidates: &[Route] = match &error {
+                ServerError::ServerRejected { rpc_code, .. }
+                    if WANTS_MODERN.contains(&ErrorCode(*rpc_code)) =>
+                {
+                    &[Route::Modern, usual, other]
                 }
-                ServerError::ServerHandshake { .. }
+                ServerError::ServerConnectionLost | ServerError::ServerTimedOut { .. }
+                    if route == Route::Probe =>
+                {
+                    &[Route::Legacy]
+                }
+                ServerError::ServerRejected { .. }
+                | ServerError::ServerHandshake { .. }
                 | ServerError::ServerExited { .. }
                 | ServerError::ServerKilled { .. }
                 | ServerError::ServerNotMcp { .. }
-                | ServerError::ServerHttpStatus { status: 400 | 404..=406, .. } => (error, rest.pop_front()),
+                | ServerError::ServerHttpStatus { status: 400 | 404..=406, .. } => &[usual, other],
                 _ => return Err(error),
             };
+            let next = candidates.iter().copied().find(|route| !tried.contains(route));
             // The failure of a mere guess would only mislead.
             let is_guess = route == Route::Modern || (!is_stdio && route == other);
-            let error = reported.filter(|_| is_guess).unwrap_or(error);
+            let error = reported.filter(|_| is_guess).unwrap_or(match error {
+                ServerError::ServerRejected { detail, .. } => ServerError::ServerHandshake { detail },
+                other => other,
+            });
             match next {
                 Some(next) => (route, reported) = (next, Some(error)),
                 None => return Err(error),
@@ -129,7 +140,11 @@ impl Dialer {
                 let served = if route == Route::Sse {
                     client.serve_with_lifecycle(open_sse(remote, wire.clone()).await?, lifecycle).await
                 } else {
-                    client.serve_with_lifecycle(open_http(remote, wire.clone()), lifecycle).await
+                    let limit = if route == Route::Probe { HTTP_PROBE_WAIT } else { Duration::MAX };
+                    let handshake = client.serve_with_lifecycle(open_http(remote, wire.clone()), lifecycle);
+                    timeout(limit, handshake)
+                        .await
+                        .map_err(|_| ServerError::ServerTimedOut { seconds: limit.as_secs() })?
                 };
                 (served, None)
             }

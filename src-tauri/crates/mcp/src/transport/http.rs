@@ -9,7 +9,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderName, HeaderValue, Method};
 use reqwest::{RequestBuilder, Response};
-use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpClientTransport, StreamableHttpClientTransportConfig,
@@ -94,9 +94,10 @@ impl HttpClient {
             return Err(Error::Client(error));
         };
         match (method, self.wire.decode(&body).pop()) {
-            // The status decides whether HTTP+SSE is worth a try.
-            ("initialize", _) => Err(Error::Client(error)),
-            (_, Some(ServerJsonRpcMessage::Error(reply))) => {
+            // For `initialize` the status says more: it decides whether HTTP+SSE is worth a try.
+            (_, Some(ServerJsonRpcMessage::Error(reply)))
+                if method != "initialize" || reply.error.code == ErrorCode::UNSUPPORTED_PROTOCOL_VERSION =>
+            {
                 Ok(ServerJsonRpcMessage::error(reply.error, Some(id)))
             }
             ("server/discover", _) => Ok(ServerJsonRpcMessage::error(not_modern(), Some(id))),

@@ -57,6 +57,7 @@ impl Spawner {
     ) -> Result<(Duplex, Process), ServerError> {
         let turn = self.turn.clone().lock_owned().await;
         wire.log.forget_stderr();
+        target.environment.iter().for_each(|(_, value)| wire.log.mask_each_line(value));
         let mut tree = start(target, &wire.log)?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (tree.stdin.take(), tree.stdout.take(), tree.stderr.take())
