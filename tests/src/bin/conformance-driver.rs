@@ -3,7 +3,9 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::net::TcpListener;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use berth_config::{Flags, Grants, Home, Inputs, Launch, Vault};
@@ -25,7 +27,10 @@ async fn main() -> Result<()> {
     let context: Value = serde_json::from_str(&env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or("{}".into()))?;
 
     let folder = tempfile::tempdir()?;
+    // Scenarios run side by side, and a client that is registered beforehand would use one fixed port.
+    let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
     let oauth = json!({
+        "callbackPort": context.get("client_id").map(|_| port),
         "client_id": context["client_id"],
         "client_secret": context["client_secret"],
         "client_metadata_url": "https://conformance-test.local/client-metadata.json",
@@ -80,10 +85,9 @@ async fn sign_in(auth: &Auth, launch: &Launch) -> Result<()> {
     let view = sign_in.view().wait_for(|view| *view != SignInView::Preparing).await?.clone();
     let SignInView::Browser { url, .. } = view else { bail!("no page to open: {view:?}") };
     let browser = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
-    let (page, finished) = tokio::join!(browser.get(url).send(), sign_in.finished());
-    finished?;
-    page?;
-    Ok(())
+    browser.get(url).send().await?;
+    // The suite cannot end a driver that waits out the five minutes that a person gets.
+    Ok(tokio::time::timeout(Duration::from_secs(30), sign_in.finished()).await??)
 }
 
 async fn play(pool: &Pool, scenario: &str, context: &Value) -> Result<(), CallError> {

@@ -2,8 +2,11 @@
 
 #[cfg(target_os = "linux")]
 mod cli;
+#[cfg(target_os = "linux")]
+mod conformance;
 mod gate;
 mod kit;
+#[cfg(target_os = "linux")]
 mod pool;
 mod providers;
 mod turn;
