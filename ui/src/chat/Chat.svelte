@@ -54,7 +54,7 @@
   </div>
 {/if}
 
-<div class="column stack foot">
+<div class={["column stack foot", { narrow: firstRun }]}>
   {#each app.problems as problem, index (index)}<Callout tone="warn" text={explain(problem)} />{/each}
   {#if offersImport}
     {#await import("../models/ImportOffer.svelte") then { default: ImportOffer }}<ImportOffer />{/await}
@@ -75,5 +75,8 @@
   .foot {
     flex: none;
     padding-bottom: 16px;
+  }
+  .narrow {
+    max-width: 600px;
   }
 </style>

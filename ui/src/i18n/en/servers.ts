@@ -73,7 +73,7 @@ export const servers = {
   signOut: "Sign out",
   showDenials: "Show denials",
   approved: "approved",
-  signedIn: (store: string) => `Signed in. The tokens are protected by ${store}.`,
+  signedIn: (store: string) => `Signed in. The tokens are kept in ${store}.`,
   tabs: { tools: "Tools", log: "Log", definition: "Definition" },
   refresh: "Refresh",
   emptyLog: "Nothing is logged yet. Lines appear here once the server starts.",

@@ -15,6 +15,7 @@ export const config: Wording<ConfigError> = {
   config_not_watched: ({ folder, detail }) => `重新打开项目之前，Berth 无法察觉 ${folder} 中的改动：${detail}`,
   toml_invalid: ({ file, line, column, detail }) => `${file}:${line}:${column} 处的设置无效：${detail}`,
   toml_wrong_type: ({ file, key }) => `${file} 中 ${key} 的类型不对，因此文件未作改动。请更正或删除该键。`,
+  toml_timeout_ignored: ({ file }) => `${file} 中的 [mcp].tool_timeout 已被忽略。请写成大于 0 的秒数。`,
   env_line_invalid: ({ file, line }) => `${file}:${line} 不是 NAME=value 的形式，或有未闭合的引号，已跳过。`,
   env_reference_kept: ({ file, line, variable }) =>
     `${file}:${line} 引用了 ${variable}，但前面的行没有设置它，因此按原文保留。如果这正是你的本意，请给值加上单引号。`,
