@@ -1,9 +1,13 @@
 //! The system prompt. It changes only when the tools or the instructions do, which voids a provider's cache
 //! anyway. A change in a server's status is appended to the conversation instead.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
 use berth_config::Target;
-use berth_mcp::PooledServer;
+use berth_mcp::{PooledServer, Tool};
 use berth_protocol::{AgentError, ServerStatus, Transport};
+use berth_store::Store;
 use berth_toolbox::server_blurb;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -54,7 +58,7 @@ impl Briefing {
             return Ok(None);
         }
         let (servers, offer) = (turn.setup.pool.servers(), turn.offer());
-        let standing = standing(turn, &servers, &offer).masked(&turn.journal.secrets());
+        let standing = standing(turn, &servers, &offer)?.masked(&turn.journal.secrets());
         let status = status(turn, &servers, &offer);
         let is_news = !self.told.standing.is_empty() && status != self.told.latest_status;
         let note = is_news.then(|| {
@@ -74,7 +78,7 @@ impl Briefing {
     }
 }
 
-fn standing(turn: &Turn, servers: &[PooledServer], offer: &Offer) -> String {
+fn standing(turn: &Turn, servers: &[PooledServer], offer: &Offer) -> Result<String, AgentError> {
     let mut text = OPENING.to_owned();
     if let Some(folder) = &turn.setup.folder {
         text += &format!("\n\nThe opened folder is {} ({}).", folder.display(), std::env::consts::OS);
@@ -94,7 +98,7 @@ fn standing(turn: &Turn, servers: &[PooledServer], offer: &Offer) -> String {
     }
     for (server, tools) in &listed {
         let about = if offer.behind_search {
-            server_blurb(tools.iter().map(|tool| tool.description.as_str()))
+            blurb(&turn.setup.store, server.launch.id(), tools)?
         } else {
             tools.iter().map(|tool| tool.exposed_name.as_str()).collect::<Vec<_>>().join(", ")
         };
@@ -116,7 +120,21 @@ fn standing(turn: &Turn, servers: &[PooledServer], offer: &Offer) -> String {
     if let Some(instructions) = &turn.setup.instructions {
         text += &format!("\n\nThe project's AGENTS.md:\n{}", instructions.trim());
     }
-    text
+    Ok(text)
+}
+
+/// Kept between runs: with hundreds of tools, making these is half of the work before the first request.
+fn blurb(store: &Store, server: &str, tools: &[Arc<Tool>]) -> Result<String, AgentError> {
+    let descriptions = || tools.iter().map(|tool| tool.description.as_str());
+    let mut hasher = DefaultHasher::new();
+    descriptions().for_each(|description| description.hash(&mut hasher));
+    let (key, stamp) = (format!("blurb:{server}"), format!("{:016x} ", hasher.finish()));
+    if let Some(kept) = store.get_state(&key)?.as_deref().and_then(|kept| kept.strip_prefix(&stamp)) {
+        return Ok(kept.to_owned());
+    }
+    let blurb = server_blurb(descriptions());
+    store.set_state(&key, Some(&format!("{stamp}{blurb}")))?;
+    Ok(blurb)
 }
 
 /// It gives ids only. A name or an error may be text from a repository that the user has not trusted.

@@ -1,4 +1,4 @@
-//! What the host remembers between runs.
+//! Small things that are remembered between runs.
 
 use rusqlite::{OptionalExtension, params};
 
@@ -8,7 +8,7 @@ impl Store {
     pub fn get_state(&self, key: &str) -> Result<Option<String>> {
         self.with(|connection| {
             let query = "SELECT value FROM state WHERE key = ?";
-            Ok(connection.query_row(query, [key], |row| row.get(0)).optional()?)
+            Ok(connection.prepare_cached(query)?.query_row([key], |row| row.get(0)).optional()?)
         })
     }
 

@@ -127,6 +127,19 @@ async fn tools_that_would_crowd_a_small_context_go_behind_search() {
 }
 
 #[tokio::test]
+async fn what_a_server_is_for_follows_its_tools() {
+    let stage = Stage::saying([done(), done(), done()]).await;
+    stage.settings(|settings| settings.context_tokens = Some(50));
+    for (number, topic) in ["weather", "weather", "trains"].into_iter().enumerate() {
+        let tools = json!([{ "name": "look_up", "description": topic, "inputSchema": { "type": "object" } }]);
+        let list = stage.sandbox.write(format!("{topic}.json"), tools.to_string());
+        stage.serve(&["--tools-file", list.to_str().unwrap()]);
+        stage.headless(&[]).await.success();
+        assert_has(&stage.model.request(number).await.system, &format!("fx (stdio): {topic}"));
+    }
+}
+
+#[tokio::test]
 async fn older_turns_are_summarised_near_the_limit_and_the_user_still_sees_them() {
     let script = |seen: &Seen| match is_summary_request(seen) {
         true => Say::text(format!("They chatted, and the token is {TOKEN}")),
