@@ -51,7 +51,7 @@ impl Credentials {
             return Ok(Some(token.into()));
         }
         match self.renew(token).await {
-            Err(error) if !error.needs_sign_in() && !record.is_expired() => {
+            Err(error) if !record.is_expired() && self.record().await?.access_token() == Some(token) => {
                 tracing::warn!("an early renewal failed: {error}");
                 Ok(Some(token.into()))
             }
@@ -70,7 +70,10 @@ impl Credentials {
         if status != 401 && !challenge.lacks_scope {
             return Err(SignInError::SignInForbidden { status });
         }
-        *self.slot.challenge.lock() = Some(challenge.clone());
+        // What a token lacks goes in the record, and need not say where the metadata is.
+        if !challenge.lacks_scope || rejected.is_none() {
+            *self.slot.challenge.lock() = Some(challenge.clone());
+        }
 
         let record = self.record().await?;
         let Some(token) = record.access_token() else { return Err(why_signed_out(&record)) };

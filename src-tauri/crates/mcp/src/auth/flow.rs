@@ -290,7 +290,6 @@ impl<'a> Flow<'a> {
             ..Record::default()
         };
         record.set_tokens(Some(Tokens { bound_issuer: issuer, bound_client_id, ..tokens }));
-        *self.credentials.slot.challenge.lock() = None;
         let saved = self.credentials.change(move |credentials, locked| {
             record.other = or_empty(locked.read())?.other;
             locked.write(&record)?;

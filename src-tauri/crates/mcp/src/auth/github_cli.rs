@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use berth_platform::{Environment, find_program};
+use berth_platform::{Environment, ProcessTree, find_program};
+use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
 use super::token_endpoint::is_token;
@@ -15,8 +16,13 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub async fn token(environment: &Environment, folder: &Path) -> Option<String> {
     let mut command = Command::new(find_program("gh", environment, folder).ok()?);
     command.args(["auth", "token", "--hostname", "github.com"]).current_dir(folder);
-    command.env_clear().envs(environment.for_child().iter()).stdin(Stdio::null()).kill_on_drop(true);
-    let output = tokio::time::timeout(PATIENCE, command.output()).await.ok()?.ok()?;
-    let token = String::from_utf8(output.stdout).ok()?.trim().to_owned();
-    (output.status.success() && is_token(&token)).then_some(token)
+    command.env_clear().envs(environment.for_child().iter());
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut gh = ProcessTree::spawn(command).ok()?;
+    let ask = async {
+        let mut output = String::new();
+        gh.stdout.take()?.read_to_string(&mut output).await.ok()?;
+        gh.wait().await.ok()?.success().then(|| output.trim().to_owned())
+    };
+    tokio::time::timeout(PATIENCE, ask).await.ok()?.filter(|token| is_token(token))
 }

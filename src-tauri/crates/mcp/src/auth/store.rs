@@ -25,7 +25,8 @@ use super::{Result, Shared};
 
 /// Longer than another process can spend on a refresh.
 const LOCK_PATIENCE: Duration = Duration::from_secs(90);
-const LOCK_POLL: Duration = Duration::from_millis(15);
+const PAUSE: Duration = Duration::from_millis(15);
+const WRITE_ATTEMPTS: usize = 5;
 
 pub fn record_name(server_id: &str, url: &str) -> String {
     format!("{server_id}-{}", hex::encode(&Sha256::digest(url)[..8]))
@@ -149,7 +150,7 @@ impl Store {
                 {
                     return Err(SignInError::SignInBusy);
                 }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_POLL),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
             }
         }
     }
@@ -201,7 +202,15 @@ impl Locked<'_> {
 
     /// For a refresh, which cannot be done again: if the disk fails, this process goes on from memory.
     pub fn write_or_hold(&self, record: Record) -> Result<()> {
-        if let Err(error) = self.write(&record) {
+        let mut written = self.write(&record);
+        // Windows will not replace a file while another process is reading it.
+        for _ in 1..WRITE_ATTEMPTS {
+            written = written.or_else(|_| {
+                std::thread::sleep(PAUSE);
+                self.write(&record)
+            });
+        }
+        if let Err(error) = written {
             tracing::warn!("a renewed sign-in could not be saved: {error}");
             self.store.hold(self.store.stored()?, record);
         }
