@@ -16,5 +16,6 @@
 pub mod model;
 pub mod peers;
 pub mod sandbox;
+pub mod sign_in;
 #[cfg(target_os = "linux")]
 pub mod window;

@@ -10,3 +10,4 @@ mod kit;
 mod pool;
 mod providers;
 mod turn;
+mod sign_in;
