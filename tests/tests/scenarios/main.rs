@@ -1,13 +1,24 @@
 //! Every scenario, in one program because linking is slow. `src/lib.rs` says how to run them.
 
-#[cfg(target_os = "linux")]
+#![cfg(target_os = "linux")]
+
+mod apps;
+mod changes;
 mod cli;
-#[cfg(target_os = "linux")]
+mod compose;
 mod conformance;
+mod editing;
+mod everywhere;
+mod extras;
 mod gate;
+mod history;
 mod kit;
-#[cfg(target_os = "linux")]
+mod pins;
 mod pool;
 mod providers;
-mod turn;
+mod rough;
+mod sandbox;
+mod showcase;
 mod sign_in;
+mod turn;
+mod window;

@@ -1,8 +1,15 @@
 //! Projects and conversations, wired together. Both front ends talk to a [`Host`], which owns all state.
 
+mod apps;
+mod changes;
+mod compose;
 mod debug_log;
+mod editing;
+mod extras;
+mod history;
 mod models;
 mod options;
+mod pins;
 mod project;
 mod projects;
 mod questions;

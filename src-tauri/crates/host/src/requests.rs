@@ -14,6 +14,14 @@ impl Host {
         }
         let store = &self.0.store;
         match request {
+            Request::App(request) => return self.apps_request(request).await,
+            Request::Changes(request) => return self.changes_request(request).await,
+            Request::Compose(request) => return self.compose_request(request).await,
+            Request::Editing(request) => return self.editing_request(request).await,
+            Request::Extras(request) => return self.extras_request(request).await,
+            Request::History(request) => return self.history_request(request).await,
+            Request::Pin(request) => return self.pins_request(request).await,
+
             Request::SavedTrust => return Ok(Reply::SavedTrust(berth_config::saved_trust(&self.0.home)?)),
             Request::Tools { server } => return Ok(Reply::Tools(self.tools(&server).await?)),
             Request::SearchTools { query, limit } => {

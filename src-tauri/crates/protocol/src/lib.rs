@@ -4,9 +4,16 @@
 //! [`Snapshot`]. All text here has had its secrets masked, unless a field says otherwise.
 
 mod approval;
+mod apps;
+mod changes;
 mod chat;
+mod compose;
+mod editing;
 mod event;
+mod extras;
+mod history;
 mod model;
+mod pins;
 mod problem;
 mod request;
 mod server;
@@ -15,9 +22,16 @@ mod sign_in;
 mod trust;
 
 pub use approval::*;
+pub use apps::*;
+pub use changes::*;
 pub use chat::*;
+pub use compose::*;
+pub use editing::*;
 pub use event::*;
+pub use extras::*;
+pub use history::*;
 pub use model::*;
+pub use pins::*;
 pub use problem::*;
 pub use request::*;
 pub use server::*;

@@ -5,9 +5,11 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Answer, CallDetail, ConversationId, ExportFormat, ItemId, LocalProvider, LogLine, Page, ProviderDraft,
-    QuestionId, Rule, RuleId, SavedApproval, SavedTrust, Settings, SignInMethod, ToolHit, ToolOutput,
-    ToolView, TrustAnswer,
+    Answer, AppReply, AppRequest, CallDetail, ChangesReply, ChangesRequest, ComposeReply, ComposeRequest,
+    ConversationId, EditingReply, EditingRequest, ExportFormat, ExtrasReply, ExtrasRequest, HistoryReply,
+    HistoryRequest, ItemId, LocalProvider, LogLine, Page, PinReply, PinRequest, ProviderDraft, QuestionId,
+    Rule, RuleId, SavedApproval, SavedTrust, Settings, SignInMethod, ToolHit, ToolOutput, ToolView,
+    TrustAnswer,
 };
 
 /// Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
@@ -163,6 +165,22 @@ pub enum Request {
         base_url: String,
         accept: bool,
     },
+
+    // These have files of their own. On the wire they look like the rest.
+    #[serde(untagged)]
+    App(AppRequest),
+    #[serde(untagged)]
+    Changes(ChangesRequest),
+    #[serde(untagged)]
+    Compose(ComposeRequest),
+    #[serde(untagged)]
+    Editing(EditingRequest),
+    #[serde(untagged)]
+    Extras(ExtrasRequest),
+    #[serde(untagged)]
+    History(HistoryRequest),
+    #[serde(untagged)]
+    Pin(PinRequest),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -180,4 +198,18 @@ pub enum Reply {
     Page(Page),
     CallDetail(CallDetail),
     LocalProviders(Vec<LocalProvider>),
+    #[serde(untagged)]
+    App(AppReply),
+    #[serde(untagged)]
+    Changes(ChangesReply),
+    #[serde(untagged)]
+    Compose(ComposeReply),
+    #[serde(untagged)]
+    Editing(EditingReply),
+    #[serde(untagged)]
+    Extras(ExtrasReply),
+    #[serde(untagged)]
+    History(HistoryReply),
+    #[serde(untagged)]
+    Pin(PinReply),
 }

@@ -1,5 +1,12 @@
 import type { Problem } from "../../backend";
 import { approval, chat, rules, trace } from "./chat";
+import { apps } from "./apps";
+import { changes } from "./changes";
+import { compose } from "./compose";
+import { editing } from "./editing";
+import { extras } from "./extras";
+import { history } from "./history";
+import { pins } from "./pins";
 import { servers, signIn, tools, trust } from "./servers";
 import { models, settings } from "./settings";
 import { common, shell } from "./shell";
@@ -19,4 +26,11 @@ export const en = {
   models,
   settings,
   trace,
+  apps,
+  changes,
+  compose,
+  editing,
+  extras,
+  history,
+  pins,
 };

@@ -1,6 +1,13 @@
 import type { Dictionary } from "../index.svelte";
 import { approval, chat, rules, trace } from "./chat";
 import { problem } from "./problems";
+import { apps } from "./apps";
+import { changes } from "./changes";
+import { compose } from "./compose";
+import { editing } from "./editing";
+import { extras } from "./extras";
+import { history } from "./history";
+import { pins } from "./pins";
 import { servers, signIn, tools, trust } from "./servers";
 import { models, settings } from "./settings";
 import { common, shell } from "./shell";
@@ -20,4 +27,11 @@ export const zh: Dictionary = {
   models,
   settings,
   trace,
+  apps,
+  changes,
+  compose,
+  editing,
+  extras,
+  history,
+  pins,
 };

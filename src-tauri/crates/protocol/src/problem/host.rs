@@ -24,7 +24,9 @@ pub enum HostError {
     QuestionGone,
     #[error("Berth is closing.")]
     Closing,
-    #[error("Your shell sets DEEPAGENTS_HOME to {shell_home}, but this window uses {home}. Start it with `berth` from that shell to use the same one.")]
+    #[error(
+        "Your shell sets DEEPAGENTS_HOME to {shell_home}, but this window uses {home}. Start it with `berth` from that shell to use the same one."
+    )]
     HomeDiffers { home: String, shell_home: String },
     #[error("The debug log {path} could not be made: {detail}")]
     DebugLogFailed { path: String, detail: String },

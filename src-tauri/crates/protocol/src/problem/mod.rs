@@ -1,9 +1,16 @@
 //! Errors and notices. Each has a code and parameters, so that a front end can translate it and offer the fix.
 
 mod agent;
+mod apps;
+mod changes;
+mod compose;
 mod config;
+mod editing;
+mod extras;
+mod history;
 mod host;
 mod model;
+mod pins;
 mod server;
 mod sign_in;
 
@@ -12,9 +19,16 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 pub use agent::AgentError;
+pub use apps::AppError;
+pub use changes::ChangesError;
+pub use compose::ComposeError;
 pub use config::ConfigError;
+pub use editing::EditingError;
+pub use extras::ExtrasError;
+pub use history::HistoryError;
 pub use host::HostError;
 pub use model::ModelError;
+pub use pins::PinError;
 pub use server::ServerError;
 pub use sign_in::SignInError;
 
@@ -26,6 +40,20 @@ pub enum Cause {
     Agent(#[from] AgentError),
     #[error(transparent)]
     Config(#[from] ConfigError),
+    #[error(transparent)]
+    App(#[from] AppError),
+    #[error(transparent)]
+    Changes(#[from] ChangesError),
+    #[error(transparent)]
+    Compose(#[from] ComposeError),
+    #[error(transparent)]
+    Editing(#[from] EditingError),
+    #[error(transparent)]
+    Extras(#[from] ExtrasError),
+    #[error(transparent)]
+    History(#[from] HistoryError),
+    #[error(transparent)]
+    Pin(#[from] PinError),
     #[error(transparent)]
     Host(#[from] HostError),
     #[error(transparent)]

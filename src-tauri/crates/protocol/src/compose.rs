@@ -1,0 +1,12 @@
+//! Writing a message: drafts, attachments and branches.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ComposeRequest {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", content = "value", rename_all = "snake_case")]
+pub enum ComposeReply {}

@@ -1,0 +1,12 @@
+//! What servers offer beside tools: resources and prompts.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ExtrasRequest {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", content = "value", rename_all = "snake_case")]
+pub enum ExtrasReply {}

@@ -1,0 +1,1 @@
+//! The views that tools bring with them (MCP Apps).

@@ -1,0 +1,1 @@
+//! What a turn did to the project's files, and taking it back.

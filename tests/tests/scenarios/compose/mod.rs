@@ -1,0 +1,1 @@
+//! Writing a message: drafts, attachments and branches.

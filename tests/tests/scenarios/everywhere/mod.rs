@@ -1,0 +1,1 @@
+//! What holds on every screen: keyboard, screen readers, languages and hostile text.

@@ -1,0 +1,1 @@
+//! What an approval covers beyond the entry's text.

@@ -1,0 +1,1 @@
+//! Kills, full disks, damaged files and servers that misbehave.

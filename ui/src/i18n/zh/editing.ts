@@ -1,0 +1,3 @@
+import type { Dictionary } from "../index.svelte";
+
+export const editing: Dictionary["editing"] = {};

@@ -1,0 +1,4 @@
+import type { ChangesError } from "../../../backend";
+import type { Wording } from "./wording";
+
+export const changes: Wording<ChangesError> = {};

@@ -1,0 +1,4 @@
+import type { ExtrasError } from "../../../backend";
+import type { Wording } from "./wording";
+
+export const extras: Wording<ExtrasError> = {};
