@@ -13,8 +13,10 @@
 //!
 //! The kit panics when it cannot do its job, as that is how a test fails.
 
+pub mod demo;
 pub mod model;
 pub mod peers;
+mod process;
 pub mod sandbox;
 pub mod sign_in;
 #[cfg(target_os = "linux")]

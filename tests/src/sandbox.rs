@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
+pub use crate::process::*;
+
 /// How long anything may take. Only a failing test waits this long, so it allows for a very busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -181,16 +183,8 @@ impl Sandbox {
     /// are known by its folder in their environment. Linux only.
     pub fn processes(&self) -> Vec<Process> {
         let marker = format!("{}/", self.root.display());
-        let entries = fs::read_dir("/proc").expect("list /proc");
-        // A process can end, or turn out to be another user's, at any of these steps.
-        let ours = entries.filter_map(|entry| {
-            let folder = entry.ok()?.path();
-            let id = folder.file_name()?.to_str()?.parse().ok()?;
-            let read = |name| Some(String::from_utf8_lossy(&fs::read(folder.join(name)).ok()?).into_owned());
-            read("environ").filter(|environment| environment.contains(&marker))?;
-            Some(Process { id, command: read("cmdline")?.replace('\0', " ").trim_end().to_owned() })
-        });
-        ours.collect()
+        let is_ours = |process: &Process| process.read("environ").is_some_and(|all| all.contains(&marker));
+        Process::all().into_iter().filter(is_ours).collect()
     }
 
     /// Waits until no process from this sandbox is left.
@@ -206,23 +200,6 @@ impl Drop for Sandbox {
         for process in self.processes() {
             kill(process.id);
         }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Process {
-    pub id: i32,
-    /// The program and its arguments, joined by spaces.
-    pub command: String,
-}
-
-/// Ends a process at once, or with a negative id a process group, unless it has already ended.
-#[cfg(unix)]
-pub fn kill(id: i32) {
-    use nix::{errno::Errno, sys::signal, unistd::Pid};
-    match signal::kill(Pid::from_raw(id), signal::SIGKILL) {
-        Ok(()) | Err(Errno::ESRCH) => {}
-        Err(error) => panic!("end process {id}: {error}"),
     }
 }
 

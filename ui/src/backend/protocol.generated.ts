@@ -8,6 +8,12 @@ export type Answer = { "type": "allow", arguments: JsonValue | null, rule: NewRu
 
 export type Api = "chat" | "responses" | "anthropic" | "gemini";
 
+export type AppError = never;
+
+export type AppReply = never;
+
+export type AppRequest = never;
+
 export type ApprovalMode = "manual" | "auto";
 
 export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, };
@@ -47,7 +53,19 @@ summary: string, outcome: CallOutcome, allowed_by: AllowedBy | null, problem: Pr
 /**
  * Every kind of problem. Codes are unique across the kinds.
  */
-export type Cause = AgentError | ConfigError | HostError | ModelError | ServerError | SignInError;
+export type Cause = AgentError | ConfigError | AppError | ChangesError | ComposeError | EditingError | ExtrasError | HistoryError | PinError | HostError | ModelError | ServerError | SignInError;
+
+export type ChangesError = never;
+
+export type ChangesReply = never;
+
+export type ChangesRequest = never;
+
+export type ComposeError = never;
+
+export type ComposeReply = never;
+
+export type ComposeRequest = never;
 
 export type Condition = { "type": "paths_under", folder: string, } | { "type": "urls_on", host: string, } | { "type": "command_prefix", prefix: string, };
 
@@ -71,11 +89,23 @@ export type DiffLine = { kind: DiffKind, text: string, };
  */
 export type Draft = { text: string, reasoning: string, };
 
+export type EditingError = never;
+
+export type EditingReply = never;
+
+export type EditingRequest = never;
+
 export type Effect = "allow" | "ask" | "deny";
 
 export type Event = { "type": "snapshot", snapshot: Snapshot, } | { "type": "settings", settings: Settings, } | { "type": "models", models: ModelsView, } | { "type": "rules", rules: Array<Rule>, } | { "type": "problems", problems: Array<Problem>, } | { "type": "project", project: ProjectView, } | { "type": "conversation", summary: ConversationSummary, } | { "type": "item", conversation: string, item: Item, } | { "type": "delta", conversation: string, delta: Draft, } | { "type": "draft_dropped", conversation: string, } | { "type": "turn", turn: TurnView, } | { "type": "turn_over", conversation: string, } | { "type": "question", question: Question, } | { "type": "question_closed", id: number, };
 
 export type ExportFormat = "markdown" | "json";
+
+export type ExtrasError = never;
+
+export type ExtrasReply = never;
+
+export type ExtrasRequest = never;
 
 export type FactKind = "runs" | "contacts" | "folder" | "env" | "env_file" | "header" | "sign_in";
 
@@ -85,6 +115,12 @@ export type FileChange = { path: string, diff: Array<DiffLine>, };
  * A problem at a place in a file that the user can open.
  */
 export type FileProblem = { file: string, line: number | null, severity: Severity, problem: Problem, };
+
+export type HistoryError = never;
+
+export type HistoryReply = never;
+
+export type HistoryRequest = never;
 
 export type HostError = { "code": "unknown_server", name: string, known: Array<string>, } | { "code": "server_off", name: string, } | { "code": "nothing_to_revoke", name: string, } | { "code": "no_sign_in", name: string, } | { "code": "project_closed", folder: string, } | { "code": "conversation_elsewhere", folder: string | null, } | { "code": "message_empty" } | { "code": "message_too_large", limit_mib: number, } | { "code": "question_gone" } | { "code": "closing" } | { "code": "home_differs", home: string, shell_home: string, } | { "code": "debug_log_failed", path: string, detail: string, } | { "code": "link_refused", url: string, } | { "code": "browser_failed", detail: string, } | { "code": "export_failed", path: string, detail: string, };
 
@@ -165,6 +201,12 @@ export type OutputPart = { "type": "text", text: string, omitted_bytes: number, 
  */
 export type Page = { items: Array<Item>, has_earlier: boolean, };
 
+export type PinError = never;
+
+export type PinReply = never;
+
+export type PinRequest = never;
+
 /**
  * A [`Cause`] as it is sent and stored. The loose form still reads after its code has been retired.
  */
@@ -227,12 +269,12 @@ export type Reach = "chat" | "project" | "everywhere";
 
 export type ReasoningEffort = "off" | "low" | "medium" | "high" | "max";
 
-export type Reply = { "type": "done" } | { "type": "text", "value": string } | { "type": "json", "value": JsonValue } | { "type": "names", "value": Array<string> } | { "type": "saved_trust", "value": SavedTrust } | { "type": "tools", "value": Array<ToolView> } | { "type": "hits", "value": Array<ToolHit> } | { "type": "output", "value": ToolOutput } | { "type": "log", "value": Array<LogLine> } | { "type": "page", "value": Page } | { "type": "call_detail", "value": CallDetail } | { "type": "local_providers", "value": Array<LocalProvider> };
+export type Reply = { "type": "done" } | { "type": "text", "value": string } | { "type": "json", "value": JsonValue } | { "type": "names", "value": Array<string> } | { "type": "saved_trust", "value": SavedTrust } | { "type": "tools", "value": Array<ToolView> } | { "type": "hits", "value": Array<ToolHit> } | { "type": "output", "value": ToolOutput } | { "type": "log", "value": Array<LogLine> } | { "type": "page", "value": Page } | { "type": "call_detail", "value": CallDetail } | { "type": "local_providers", "value": Array<LocalProvider> } | AppReply | ChangesReply | ComposeReply | EditingReply | ExtrasReply | HistoryReply | PinReply;
 
 /**
  * Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
  */
-export type Request = { "type": "open_project", folder: string | null, } | { "type": "close_project" } | { "type": "answer_trust", folder: string, answer: TrustAnswer, } | { "type": "review_trust" } | { "type": "revoke", server: string, } | { "type": "saved_trust" } | { "type": "forget_approval", approval: SavedApproval, } | { "type": "forget_denial", name: string, } | { "type": "tools", server: string, } | { "type": "search_tools", query: string, limit: number, } | { "type": "run_tool", server: string, tool: string, arguments: JsonValue, } | { "type": "restart_server", server: string, } | { "type": "server_log", server: string, } | { "type": "set_variable", server: string, name: string, value: string, } | { "type": "warm_up" } | { "type": "sign_in", server: string, method: SignInMethod, } | { "type": "paste_redirect", server: string, url: string, } | { "type": "cancel_sign_in", server: string, } | { "type": "sign_out", server: string, } | { "type": "open_conversation", conversation: string | null, } | { "type": "earlier_items", conversation: string, before: number, } | { "type": "send_message", conversation: string | null, text: string, } | { "type": "continue", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", question: number, answer: Answer, } | { "type": "call_arguments", question: number, } | { "type": "call_detail", conversation: string, item: number, } | { "type": "export", conversation: string, format: ExportFormat, } | { "type": "add_rule", rule: Rule, } | { "type": "remove_rule", id: number, } | { "type": "save_settings", settings: Settings, } | { "type": "save_provider", provider: ProviderDraft, } | { "type": "forget_key", provider: string, } | { "type": "list_models", provider: ProviderDraft, } | { "type": "test_model", provider: ProviderDraft, model: string, } | { "type": "choose_model", model: string, } | { "type": "find_local_providers" } | { "type": "import_model", base_url: string, accept: boolean, };
+export type Request = { "type": "open_project", folder: string | null, } | { "type": "close_project" } | { "type": "answer_trust", folder: string, answer: TrustAnswer, } | { "type": "review_trust" } | { "type": "revoke", server: string, } | { "type": "saved_trust" } | { "type": "forget_approval", approval: SavedApproval, } | { "type": "forget_denial", name: string, } | { "type": "tools", server: string, } | { "type": "search_tools", query: string, limit: number, } | { "type": "run_tool", server: string, tool: string, arguments: JsonValue, } | { "type": "restart_server", server: string, } | { "type": "server_log", server: string, } | { "type": "set_variable", server: string, name: string, value: string, } | { "type": "warm_up" } | { "type": "sign_in", server: string, method: SignInMethod, } | { "type": "paste_redirect", server: string, url: string, } | { "type": "cancel_sign_in", server: string, } | { "type": "sign_out", server: string, } | { "type": "open_conversation", conversation: string | null, } | { "type": "earlier_items", conversation: string, before: number, } | { "type": "send_message", conversation: string | null, text: string, } | { "type": "continue", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", question: number, answer: Answer, } | { "type": "call_arguments", question: number, } | { "type": "call_detail", conversation: string, item: number, } | { "type": "export", conversation: string, format: ExportFormat, } | { "type": "add_rule", rule: Rule, } | { "type": "remove_rule", id: number, } | { "type": "save_settings", settings: Settings, } | { "type": "save_provider", provider: ProviderDraft, } | { "type": "forget_key", provider: string, } | { "type": "list_models", provider: ProviderDraft, } | { "type": "test_model", provider: ProviderDraft, model: string, } | { "type": "choose_model", model: string, } | { "type": "find_local_providers" } | { "type": "import_model", base_url: string, accept: boolean, } | AppRequest | ChangesRequest | ComposeRequest | EditingRequest | ExtrasRequest | HistoryRequest | PinRequest;
 
 export type Rule = { id: number, effect: Effect, 
 /**
