@@ -1,9 +1,10 @@
 #!/bin/sh
-# Cargo starts every program through this on Linux. The scenarios get a network that has only loopback,
-# because some third-party servers listen on all interfaces or call home. Anything else starts as usual.
+# Cargo starts every program through this on Linux. The scenarios and the benchmark get a network that has
+# only loopback, because some third-party programs listen on all interfaces or call home. Anything else
+# starts as usual.
 set -eu
 case "${1##*/}" in
-    scenarios-*) ;;
+    scenarios-* | bench) ;;
     *) exec "$@" ;;
 esac
 

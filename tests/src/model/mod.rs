@@ -44,12 +44,21 @@ pub struct Options {
     pub models: Vec<String>,
     /// 0 picks a free one.
     pub port: u16,
+    /// Off in the benchmark, where other hosts send kinds of tool that the rules do not know.
+    pub is_strict: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let models = vec!["deepseek-flash".into(), "deepseek-v4-pro".into()];
-        Self { key: Some(KEY.into()), context_tokens: None, word_delay: Duration::ZERO, models, port: 0 }
+        Self {
+            key: Some(KEY.into()),
+            context_tokens: None,
+            word_delay: Duration::ZERO,
+            models,
+            port: 0,
+            is_strict: true,
+        }
     }
 }
 

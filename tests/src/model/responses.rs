@@ -24,8 +24,19 @@ pub(super) fn read(body: &Value) -> Reading {
             _ => messages.push(SeenMessage::read(Role::User, &item["content"])),
         }
     }
-    let tools = list(&body["tools"]).iter().map(|tool| SeenTool::read(tool, "parameters")).collect();
+    let tools = list(&body["tools"]).iter().flat_map(read_tools).collect();
     Reading { system: text(&body["instructions"]).into(), tools, messages }
+}
+
+/// A script knows a tool in a namespace as `namespace.tool`.
+fn read_tools(entry: &Value) -> Vec<SeenTool> {
+    let read = |tool| SeenTool::read(tool, "parameters");
+    if entry["type"] != "namespace" {
+        return vec![read(entry)];
+    }
+    let qualify =
+        |tool: SeenTool| SeenTool { name: format!("{}.{}", text(&entry["name"]), tool.name), ..tool };
+    list(&entry["tools"]).iter().map(read).map(qualify).collect()
 }
 
 fn sealed(model: &str) -> String {
@@ -87,7 +98,13 @@ pub(super) fn write(reply: &Reply) -> Frames {
         );
     }
     for (position, (name, arguments)) in say.calls.iter().enumerate() {
-        let call = |arguments: &str| json!({ "type": "function_call", "call_id": reply.call_id(position), "name": name, "arguments": arguments });
+        let call = |arguments: &str| {
+            let mut call = json!({ "type": "function_call", "call_id": reply.call_id(position), "name": name, "arguments": arguments });
+            if let Some((namespace, name)) = name.split_once('.') {
+                (call["namespace"], call["name"]) = (namespace.into(), name.into());
+            }
+            call
+        };
         let deltas = |frames: &mut Frames, index| {
             halves(arguments)
                 .iter()

@@ -121,6 +121,9 @@ fn key(api: Api, headers: &HeaderMap) -> &str {
 }
 
 fn check(seen: &Seen, options: &Options) -> rules::Verdict {
+    if !options.is_strict {
+        return Ok(());
+    }
     rules::check(seen)?;
     match seen.api {
         Api::Chat => chat::check(seen)?,
