@@ -68,6 +68,26 @@ pub fn lock(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
+/// Differs after any write to a file, even one that puts its size and modification time back.
+pub struct ChangeStamp {
+    pub text: String,
+    /// False just after a write, when the next one could fall within the same tick of the clock.
+    pub is_settled: bool,
+}
+
+#[cfg(unix)]
+pub fn change_stamp(file: &fs::Metadata) -> Option<ChangeStamp> {
+    use std::os::unix::fs::MetadataExt;
+    let text = format!("{} {} {}.{}", file.ino(), file.len(), file.ctime(), file.ctime_nsec());
+    Some(ChangeStamp { text, is_settled: file.ctime() + 2 < (crate::now_ms() / 1000).cast_signed() })
+}
+
+/// On Windows a program can set each of a file's times.
+#[cfg(windows)]
+pub fn change_stamp(_file: &fs::Metadata) -> Option<ChangeStamp> {
+    None
+}
+
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::{PermissionsExt, symlink};

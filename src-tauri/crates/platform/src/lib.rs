@@ -6,12 +6,14 @@ pub mod keychain;
 mod login_shell;
 mod process_tree;
 mod programs;
+mod sandbox;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use environment::Environment;
 pub use process_tree::ProcessTree;
 pub use programs::{ProgramNotFound, find_program, shell_command, spawn_detached};
+pub use sandbox::{Sandbox, SandboxError};
 
 /// Milliseconds since the Unix epoch.
 pub fn now_ms() -> u64 {
