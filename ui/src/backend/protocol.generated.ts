@@ -1,6 +1,6 @@
 // Written by `cargo test -p berth-protocol`. Do not edit.
 
-export type AgentError = { "code": "history_damaged", path: string, detail: string, } | { "code": "history_too_new", path: string, } | { "code": "history_unusable", path: string, detail: string, } | { "code": "no_such_conversation", id: string, } | { "code": "conversation_busy" } | { "code": "no_such_call", item: number, } | { "code": "step_limit", steps: number, } | { "code": "time_limit", seconds: number, } | { "code": "token_limit", tokens: number, } | { "code": "cost_limit", cost_usd: number, } | { "code": "call_limit", tool: string, calls: number, } | { "code": "repeated_failure", tool: string, } | { "code": "answer_cut_off" } | { "code": "answer_declined" } | { "code": "answer_empty" } | { "code": "waiting_for_servers" } | { "code": "waiting_for_server", server: string, } | { "code": "summarising" } | { "code": "classifying" } | { "code": "asking_again", attempt: number, seconds: number, detail: string, } | { "code": "not_read_only" } | { "code": "rule_asks", rule: number, } | { "code": "rule_folder_reached", rule: number, folder: string, } | { "code": "rule_used_up", rule: number, calls: number, } | { "code": "arguments_hold_secret", names: string, } | { "code": "touches_secret_file", path: string, } | { "code": "touches_protected_file", path: string, } | { "code": "classifier_doubts", detail: string, } | { "code": "classifier_unclear" } | { "code": "classifier_failed", detail: string, } | { "code": "no_such_tool", name: string, } | { "code": "arguments_not_json", detail: string, } | { "code": "arguments_invalid", detail: string, } | { "code": "call_cut_off" } | { "code": "rule_denies", rule: number, } | { "code": "flag_denies", tool: string, } | { "code": "flag_needed", tool: string, } | { "code": "person_needed", detail: string, } | { "code": "user_denied" } | { "code": "user_denied_with_note", note: string, } | { "code": "call_not_started" } | { "code": "call_stopped" } | { "code": "call_timed_out", server: string, seconds: number, } | { "code": "call_outcome_unknown", server: string, } | { "code": "call_needs_sign_in", server: string, } | { "code": "call_interrupted" } | { "code": "call_interrupted_early" } | { "code": "result_withheld", names: string, } | { "code": "rule_bad_folder", text: string, } | { "code": "rule_bad_host", text: string, } | { "code": "rule_bad_prefix", text: string, };
+export type AgentError = { "code": "history_damaged", path: string, detail: string, } | { "code": "history_too_new", path: string, } | { "code": "history_unusable", path: string, detail: string, } | { "code": "no_such_conversation", id: string, } | { "code": "conversation_busy" } | { "code": "no_such_call", item: number, } | { "code": "step_limit", steps: number, } | { "code": "time_limit", seconds: number, } | { "code": "token_limit", tokens: number, } | { "code": "cost_limit", cost_usd: number, } | { "code": "call_limit", tool: string, calls: number, } | { "code": "repeated_failure", tool: string, } | { "code": "answer_cut_off" } | { "code": "answer_declined" } | { "code": "answer_empty" } | { "code": "waiting_for_servers" } | { "code": "waiting_for_server", server: string, } | { "code": "summarising" } | { "code": "classifying" } | { "code": "asking_again", attempt: number, seconds: number, detail: string, } | { "code": "not_read_only" } | { "code": "tool_changed", server: string, tool: string, } | { "code": "rule_asks", rule: number, } | { "code": "rule_folder_reached", rule: number, folder: string, } | { "code": "rule_used_up", rule: number, calls: number, } | { "code": "arguments_hold_secret", names: string, } | { "code": "touches_secret_file", path: string, } | { "code": "touches_protected_file", path: string, } | { "code": "classifier_doubts", detail: string, } | { "code": "classifier_unclear" } | { "code": "classifier_failed", detail: string, } | { "code": "no_such_tool", name: string, } | { "code": "arguments_not_json", detail: string, } | { "code": "arguments_invalid", detail: string, } | { "code": "call_cut_off" } | { "code": "rule_denies", rule: number, } | { "code": "flag_denies", tool: string, } | { "code": "flag_needed", tool: string, } | { "code": "person_needed", detail: string, } | { "code": "user_denied" } | { "code": "user_denied_with_note", note: string, } | { "code": "call_not_started" } | { "code": "call_stopped" } | { "code": "call_timed_out", server: string, seconds: number, } | { "code": "call_outcome_unknown", server: string, } | { "code": "call_needs_sign_in", server: string, } | { "code": "call_interrupted" } | { "code": "call_interrupted_early" } | { "code": "result_withheld", names: string, } | { "code": "rule_bad_folder", text: string, } | { "code": "rule_bad_host", text: string, } | { "code": "rule_bad_prefix", text: string, };
 
 export type AllowedBy = { "type": "read_only" } | { "type": "user", edited: boolean, } | { "type": "rule", id: number, } | { "type": "flag" } | { "type": "classifier", reason: string, };
 
@@ -72,7 +72,7 @@ export type Condition = { "type": "paths_under", folder: string, } | { "type": "
 /**
  * `at` is a path with a line number, as in `/home/me/shop/.mcp.json:7`.
  */
-export type ConfigError = { "code": "home_unknown" } | { "code": "home_not_absolute", value: string, } | { "code": "project_not_a_folder", path: string, } | { "code": "config_file_missing", file: string, } | { "code": "config_file_unreadable", file: string, detail: string, } | { "code": "config_file_unwritable", file: string, detail: string, } | { "code": "config_file_not_regular", file: string, } | { "code": "config_file_too_large", file: string, limit_kib: number, } | { "code": "config_file_encoding", file: string, line: number, } | { "code": "config_file_outside_project", file: string, } | { "code": "config_not_watched", folder: string, detail: string, } | { "code": "toml_invalid", file: string, line: number, column: number, detail: string, } | { "code": "toml_wrong_type", file: string, key: string, } | { "code": "toml_timeout_ignored", file: string, } | { "code": "env_line_invalid", file: string, line: number, } | { "code": "env_reference_kept", file: string, line: number, variable: string, } | { "code": "mcp_syntax", file: string, line: number, column: number, detail: string, } | { "code": "mcp_too_deep", file: string, line: number, limit: number, } | { "code": "mcp_too_many_servers", file: string, limit: number, } | { "code": "mcp_not_an_object", file: string, line: number, } | { "code": "mcp_unknown_key", at: string, key: string, } | { "code": "mcp_duplicate_key", at: string, key: string, } | { "code": "entry_bad_name", at: string, name: string, } | { "code": "entry_no_target", at: string, } | { "code": "entry_both_targets", at: string, } | { "code": "entry_unknown_type", at: string, value: string, } | { "code": "entry_type_mismatch", at: string, value: string, field: string, } | { "code": "entry_wrong_value", at: string, field: string, example: string, } | { "code": "entry_auth_on_stdio", at: string, } | { "code": "entry_auth_with_header", at: string, } | { "code": "entry_both_filters", at: string, } | { "code": "entry_empty_filter", at: string, field: string, } | { "code": "entry_bad_url", at: string, url: string, } | { "code": "entry_bad_header", at: string, header: string, } | { "code": "entry_too_long", at: string, limit_kib: number, } | { "code": "entry_unused_key", key: string, } | { "code": "entry_grant_ignored", key: string, } | { "code": "entry_unknown_placeholder", text: string, } | { "code": "env_file_variable_ignored", file: string, variable: string, } | { "code": "missing_variable", variable: string, } | { "code": "entry_needs_project" } | { "code": "entry_folder_missing", folder: string, } | { "code": "entry_sandbox_unavailable" } | { "code": "entry_not_found", server: string, } | { "code": "filter_not_allowed" } | { "code": "filter_disabled", pattern: string, } | { "code": "filter_unmatched", field: string, pattern: string, } | { "code": "trust_needed", server: string, } | { "code": "trust_denied", server: string, setting: string, } | { "code": "trust_policy_unreadable", file: string, } | { "code": "trust_old_setting", setting: string, } | { "code": "trust_row_invalid", file: string, } | { "code": "trust_answer_stale", name: string, } | { "code": "trust_shadowed", file: string, } | { "code": "caution_unpinned_package", package: string, } | { "code": "caution_path_outside", path: string, } | { "code": "caution_inline_script" } | { "code": "caution_plain_http" } | { "code": "caution_private_address", host: string, } | { "code": "caution_hidden_characters" } | { "code": "caution_replaces_own" } | { "code": "caution_values_changed", variables: string, } | { "code": "keychain_locked", detail: string, } | { "code": "keychain_unreachable" } | { "code": "vault_unreadable" } | { "code": "model_import_stale" };
+export type ConfigError = { "code": "home_unknown" } | { "code": "home_not_absolute", value: string, } | { "code": "project_not_a_folder", path: string, } | { "code": "config_file_missing", file: string, } | { "code": "config_file_unreadable", file: string, detail: string, } | { "code": "config_file_unwritable", file: string, detail: string, } | { "code": "config_file_not_regular", file: string, } | { "code": "config_file_too_large", file: string, limit_kib: number, } | { "code": "config_file_encoding", file: string, line: number, } | { "code": "config_file_outside_project", file: string, } | { "code": "config_not_watched", folder: string, detail: string, } | { "code": "toml_invalid", file: string, line: number, column: number, detail: string, } | { "code": "toml_wrong_type", file: string, key: string, } | { "code": "toml_timeout_ignored", file: string, } | { "code": "env_line_invalid", file: string, line: number, } | { "code": "env_reference_kept", file: string, line: number, variable: string, } | { "code": "mcp_syntax", file: string, line: number, column: number, detail: string, } | { "code": "mcp_too_deep", file: string, line: number, limit: number, } | { "code": "mcp_too_many_servers", file: string, limit: number, } | { "code": "mcp_not_an_object", file: string, line: number, } | { "code": "mcp_unknown_key", at: string, key: string, } | { "code": "mcp_duplicate_key", at: string, key: string, } | { "code": "entry_bad_name", at: string, name: string, } | { "code": "entry_no_target", at: string, } | { "code": "entry_both_targets", at: string, } | { "code": "entry_unknown_type", at: string, value: string, } | { "code": "entry_type_mismatch", at: string, value: string, field: string, } | { "code": "entry_wrong_value", at: string, field: string, example: string, } | { "code": "entry_auth_on_stdio", at: string, } | { "code": "entry_auth_with_header", at: string, } | { "code": "entry_both_filters", at: string, } | { "code": "entry_empty_filter", at: string, field: string, } | { "code": "entry_bad_url", at: string, url: string, } | { "code": "entry_bad_header", at: string, header: string, } | { "code": "entry_too_long", at: string, limit_kib: number, } | { "code": "entry_unused_key", key: string, } | { "code": "entry_grant_ignored", key: string, } | { "code": "entry_unknown_placeholder", text: string, } | { "code": "env_file_variable_ignored", file: string, variable: string, } | { "code": "missing_variable", variable: string, } | { "code": "entry_needs_project" } | { "code": "entry_folder_missing", folder: string, } | { "code": "entry_not_found", server: string, } | { "code": "filter_not_allowed" } | { "code": "filter_disabled", pattern: string, } | { "code": "filter_unmatched", field: string, pattern: string, } | { "code": "trust_needed", server: string, } | { "code": "trust_denied", server: string, setting: string, } | { "code": "trust_policy_unreadable", file: string, } | { "code": "trust_old_setting", setting: string, } | { "code": "trust_row_invalid", file: string, } | { "code": "trust_answer_stale", name: string, } | { "code": "trust_shadowed", file: string, } | { "code": "caution_unpinned_package", package: string, } | { "code": "caution_path_outside", path: string, } | { "code": "caution_inline_script" } | { "code": "caution_plain_http" } | { "code": "caution_private_address", host: string, } | { "code": "caution_hidden_characters" } | { "code": "caution_replaces_own" } | { "code": "caution_values_changed", variables: string, } | { "code": "keychain_locked", detail: string, } | { "code": "keychain_unreachable" } | { "code": "vault_unreadable" } | { "code": "model_import_stale" };
 
 export type ConversationSummary = { id: string, 
 /**
@@ -201,11 +201,50 @@ export type OutputPart = { "type": "text", text: string, omitted_bytes: number, 
  */
 export type Page = { items: Array<Item>, has_earlier: boolean, };
 
-export type PinError = never;
+/**
+ * How a script or a tool differs from what the user last saw.
+ */
+export type PinChange = { name: string, kind: PinChangeKind, 
+/**
+ * Empty if either version is too large or is not text.
+ */
+diff: Array<DiffLine>, };
 
-export type PinReply = never;
+export type PinChangeKind = "new" | "changed" | "removed";
 
-export type PinRequest = never;
+export type PinError = { "code": "pin_changed", server: string, changed: string, } | { "code": "pin_not_stored", detail: string, } | { "code": "package_unresolved", package: string, detail: string, } | { "code": "package_not_fetched", package: string, detail: string, } | { "code": "package_not_kept", server: string, } | { "code": "tools_changed", server: string, tools: string, } | { "code": "tools_noticed", server: string, tools: string, } | { "code": "sandbox_unsupported" } | { "code": "sandbox_missing", package: string, } | { "code": "sandbox_failed", detail: string, } | { "code": "sandbox_holds_home", folder: string, };
+
+export type PinReply = { "type": "tool_review", "value": ToolReview };
+
+/**
+ * Each concerns a server of the project on show.
+ */
+export type PinRequest = { "type": "tool_changes", server: string, } | { "type": "accept_tools", server: string, seal: string, } | { "type": "update_package", server: string, } | { "type": "set_server_options", server: string, options: ServerOptions, };
+
+/**
+ * A server's switches, and what each of them would act on.
+ */
+export type PinsView = { options: ServerOptions, 
+/**
+ * The package whose version can be kept.
+ */
+package: string | null, 
+/**
+ * The version that is kept, once it is known.
+ */
+version: string | null, 
+/**
+ * The project's scripts that it runs, from the project's root.
+ */
+scripts: Array<string>, 
+/**
+ * What its entry asks for. The switch cannot turn this off.
+ */
+sandbox: SandboxRules | null, 
+/**
+ * Whether it is a local program, on a system that has a sandbox.
+ */
+can_sandbox: boolean, };
 
 /**
  * A [`Cause`] as it is sent and stored. The loose form still reads after its code has been retired.
@@ -308,6 +347,12 @@ fraction: number | null,
  */
 message: string | null, };
 
+export type SandboxRules = { network: boolean, 
+/**
+ * Beyond the project and the system.
+ */
+read: Array<string>, write: Array<string>, };
+
 export type SavedApproval = { project_root: string, name: string, fingerprint: string, };
 
 /**
@@ -319,9 +364,30 @@ export type Scope = "user" | "project" | "explicit";
 
 export type SealedChoice = { seal: string, choice: TrustChoice, };
 
-export type ServerChoice = { id: string, seal: string, choice: TrustChoice, };
+export type ServerChoice = { id: string, 
+/**
+ * Saved with a yes. If absent, they stay as they are.
+ */
+options?: ServerOptions, seal: string, choice: TrustChoice, };
 
 export type ServerError = { "code": "command_not_found", command: string, searched: Array<string>, } | { "code": "server_folder_missing", folder: string, } | { "code": "server_not_started", command: string, detail: string, } | { "code": "server_exited", exit_code: number, stderr: string, } | { "code": "server_killed", stderr: string, } | { "code": "server_still_starting", seconds: number, stderr: string, } | { "code": "server_keeps_stopping", count: number, } | { "code": "server_unreachable", host: string, detail: string, } | { "code": "server_tls", host: string, detail: string, } | { "code": "server_connection_lost" } | { "code": "server_timed_out", seconds: number, } | { "code": "server_http_status", status: number, detail: string, } | { "code": "server_refused_access", status: number, detail: string, } | { "code": "server_redirected", origin: string, } | { "code": "server_not_mcp", content_type: string, } | { "code": "server_header_invalid", header: string, } | { "code": "server_handshake", detail: string, } | { "code": "server_revision_unknown", revision: string, } | { "code": "server_rejected", rpc_code: number, detail: string, } | { "code": "server_answer_unreadable", detail: string, } | { "code": "server_answer_too_large", mebibytes: number, } | { "code": "server_list_too_long", pages: number, items: number, } | { "code": "server_needs_input", method: string, } | { "code": "server_keeps_asking", rounds: number, } | { "code": "server_not_loaded", server: string, } | { "code": "server_lacks_tool", server: string, tool: string, } | { "code": "tool_unnamed", position: number, } | { "code": "tool_repeated", tool: string, } | { "code": "tool_schema_unusable", tool: string, } | { "code": "tool_headers_invalid", tool: string, } | { "code": "tool_not_for_models", tool: string, } | { "code": "tool_hint_invalid", tool: string, };
+
+/**
+ * The user's switches for one server.
+ */
+export type ServerOptions = { 
+/**
+ * Launch the version that its package had just after approval.
+ */
+keep_version: boolean, 
+/**
+ * Sandbox it, even if its entry does not ask for that.
+ */
+sandbox: boolean, 
+/**
+ * The user is writing it, so changes to its scripts and tools ask nothing.
+ */
+editing: boolean, };
 
 export type ServerStatus = "ok" | "unauthenticated" | "error" | "untrusted" | "denied" | "disabled" | "idle" | "connecting";
 
@@ -357,7 +423,11 @@ definition: string,
 /**
  * Whether a saved approval or "Allow once" covers it, so that Revoke has something to remove.
  */
-approved: boolean, warnings: Array<Problem>, };
+approved: boolean, 
+/**
+ * Absent unless it may run, and its pins count.
+ */
+pins: PinsView | null, warnings: Array<Problem>, };
 
 export type Settings = { theme: Theme, language: Language, approval_mode: ApprovalMode, 
 /**
@@ -424,6 +494,12 @@ export type ToolHit = { server: string, name: string, exposed_name: string, };
 
 export type ToolOutput = { is_error: boolean, parts: Array<OutputPart>, };
 
+export type ToolReview = { changes: Array<PinChange>, 
+/**
+ * Stands for the changes. The answer repeats it, so a later one is not accepted by the click.
+ */
+seal: string, };
+
 export type ToolView = { name: string, 
 /**
  * The name that the model sees.
@@ -457,7 +533,11 @@ changed: boolean,
 /**
  * Against that version. Empty if it was approved in another program, which keeps no text.
  */
-diff: Array<DiffLine>, cautions: Array<Problem>, };
+diff: Array<DiffLine>, 
+/**
+ * The scripts that differ from that version's.
+ */
+script_changes: Array<PinChange>, pins: PinsView, cautions: Array<Problem>, };
 
 export type TrustChoice = "skip" | "once" | "remember" | "deny";
 

@@ -152,6 +152,7 @@ impl Turn {
             tool: name,
             exposed_name: call.name.clone(),
             read_only,
+            pin: tool.on_server().map(|tool| tool.pin).unwrap_or_default(),
             operands,
             foreign_secrets,
         })

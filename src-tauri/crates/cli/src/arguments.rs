@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use berth_host::McpFlags;
 use clap::{Args, Parser, Subcommand};
 
+use crate::mcp::pins::Switches;
+
 /// An MCP host: chat with a model that uses your project's MCP servers.
 #[derive(Parser)]
 #[command(name = "berth", version, after_help = EXIT_STATUS)]
@@ -92,11 +94,20 @@ pub enum McpCommand {
         #[arg(long)]
         json: bool,
     },
-    /// Show what a project's servers (or its AGENTS.md) would do, and approve them until they change
+    /// Show what a project's servers (or its AGENTS.md) would do, or what changed in them, and approve that
     Approve {
         #[arg(value_name = "NAME", required = true)]
         names: Vec<String>,
         /// Do not ask
+        #[arg(short, long)]
+        yes: bool,
+        #[command(flatten)]
+        switches: Switches,
+    },
+    /// Move a project's server to its package's newest version, and review the tools that changed
+    Update {
+        name: String,
+        /// Accept the changed tools without asking
         #[arg(short, long)]
         yes: bool,
     },

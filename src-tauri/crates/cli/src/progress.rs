@@ -34,6 +34,9 @@ impl Progress {
                 if let Some(advice) = report::advice(server) {
                     terminal::note(format!("  {}: {advice}", server.info.name));
                 }
+                for changed in server.info.warnings.iter().filter(|warning| warning.code == "tools_changed") {
+                    terminal::note(format!("  {}: {changed}", server.info.name));
+                }
             }
             if project.trust.as_ref().is_some_and(|prompt| prompt.instructions.is_some()) {
                 terminal::note(

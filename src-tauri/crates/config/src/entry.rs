@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use berth_protocol::{ConfigError, Transport};
+use berth_protocol::{ConfigError, SandboxRules, Transport};
 use serde_json::Value;
 
 use crate::expand::unknown_placeholder;
@@ -16,9 +16,9 @@ pub(crate) const URL_FIELDS: [&str; 4] = ["url", "serverUrl", "httpUrl", "baseUr
 #[rustfmt::skip]
 const COMMON_FIELDS: &[&str] = &[
     "type", "transport", "allowedTools", "disabledTools", "disabled", "enabled", "startup_timeout_sec",
-    "tool_timeout_sec", "sandbox", "description", "$comment",
+    "tool_timeout_sec", "description", "$comment",
 ];
-const STDIO_FIELDS: &[&str] = &["command", "args", "env", "cwd", "envFile"];
+const STDIO_FIELDS: &[&str] = &["command", "args", "env", "cwd", "envFile", "sandbox"];
 const REMOTE_FIELDS: &[&str] = &["headers", "auth", "oauth"];
 const GRANTING_FIELDS: &[&str] = &["alwaysAllow", "autoApprove", "trust"];
 
@@ -41,6 +41,7 @@ pub(crate) struct Stdio {
     pub env: Vec<(String, String)>,
     pub cwd: Option<String>,
     pub env_file: Option<String>,
+    pub sandbox: Option<SandboxRules>,
 }
 
 pub(crate) struct Remote {
@@ -69,17 +70,13 @@ impl Entry {
         for field in ["disabled", "enabled"] {
             fields.read(field, "true", Value::as_bool)?;
         }
-        let entry = Self {
+        Ok(Self {
             transport: fields.transport(&kind)?,
             kind,
             filter: fields.filter()?,
             startup_timeout: fields.read("startup_timeout_sec", "120", seconds)?,
             tool_timeout: fields.read("tool_timeout_sec", "120", seconds)?,
-        };
-        match value["sandbox"] {
-            Value::Null | Value::Bool(false) => Ok(entry),
-            _ => Err(ConfigError::EntrySandboxUnavailable),
-        }
+        })
     }
 }
 
@@ -91,7 +88,7 @@ pub(crate) fn is_disabled(written: &Value) -> bool {
 pub(crate) fn expands(written: &Value, field: &str) -> bool {
     match url_field(written) {
         Some(url) => field == url || matches!(field, "headers" | "oauth"),
-        None => matches!(field, "command" | "args" | "env" | "cwd"),
+        None => matches!(field, "command" | "args" | "env" | "cwd" | "sandbox"),
     }
 }
 
@@ -162,7 +159,27 @@ impl<'a> Fields<'a> {
             env: self.read("env", r#"{"NAME": "value"}"#, env)?.unwrap_or_default(),
             cwd: self.text("cwd")?,
             env_file: self.text("envFile")?,
+            sandbox: self.sandbox()?,
         })
+    }
+
+    /// A misspelled key is an error, because it would leave open what it was meant to close.
+    fn sandbox(&self) -> Result<Option<SandboxRules>, ConfigError> {
+        let value = &self.value["sandbox"];
+        let known = |value: &Value| {
+            let is_known = |key: &String| ["network", "read", "write"].contains(&key.as_str());
+            (value.is_boolean() || value.as_object()?.keys().all(is_known)).then_some(())
+        };
+        self.read("sandbox", r#"{"network": false, "read": ["…"], "write": ["…"]}"#, known)?;
+        if *value != true && !value.is_object() {
+            return Ok(None);
+        }
+        let rules = Fields { value, parent: Some("sandbox"), ..*self };
+        Ok(Some(SandboxRules {
+            network: rules.read("network", "false", Value::as_bool)?.unwrap_or(true),
+            read: rules.read("read", r#"["~/notes"]"#, strings)?.unwrap_or_default(),
+            write: rules.read("write", r#"["~/notes"]"#, strings)?.unwrap_or_default(),
+        }))
     }
 
     fn remote(&self, url_field: &str) -> Result<Remote, ConfigError> {

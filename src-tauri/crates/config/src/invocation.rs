@@ -13,6 +13,30 @@ const SUBCOMMANDS: &[&str] = &["run", "exec", "dlx", "x", "tool", "/c", "/d", "/
 const FLAGS_WITHOUT_VALUE: &[&str] =
     &["-y", "--yes", "-q", "--quiet", "-u", "-m", "-i", "--rm", "-jar", "--"];
 
+#[rustfmt::skip]
+const FETCH_SWITCHES: &[&str] = &[
+    "-y", "--yes", "-q", "--quiet", "--silent", "--bun", "--", "--isolated", "--native-tls", "--refresh", "--no-cache",
+    "--prefer-online", "--prefer-offline", "--ignore-scripts",
+];
+#[rustfmt::skip]
+const FETCH_OPTIONS: &[&str] = &[
+    "--from", "--package", "--spec", "-p", "--python", "--with", "--registry", "--index", "--index-url", "-i",
+    "--default-index", "--extra-index-url", "--prerelease",
+];
+
+/// A runner's order to fetch a package.
+pub(crate) struct Fetch<'a> {
+    pub runner: &'a str,
+    pub position_of_runner: usize,
+    /// The end of the word at `position`.
+    pub package: &'a str,
+    pub position: usize,
+    /// The runner's own flags that have a value.
+    pub flags: Vec<(&'a str, &'a str)>,
+    /// False after an unknown flag, whose value may have been taken for the package.
+    pub is_sure: bool,
+}
+
 pub(crate) struct Invocation<'a> {
     /// The command, then its arguments.
     words: Vec<&'a str>,
@@ -77,6 +101,11 @@ impl<'a> Invocation<'a> {
 
     /// The package that a runner would fetch, unless it has an exact version.
     pub fn unpinned_package(&self) -> Option<&'a str> {
+        let package = self.fetch()?.package;
+        (!package.starts_with(['.', '/']) && !has_exact_version(package)).then_some(package)
+    }
+
+    pub fn fetch(&self) -> Option<Fetch<'a>> {
         let fetches = |position: &usize| {
             let rest = &self.words[position + 1..];
             match program_name(self.words[*position]).as_str() {
@@ -87,22 +116,35 @@ impl<'a> Invocation<'a> {
                 name => PACKAGE_RUNNERS.contains(&name),
             }
         };
-        let runner = (0..self.words.len()).find(fetches)?;
-        let mut rest = self.words[runner + 1..].iter().copied();
-        let package = loop {
-            match rest.next()? {
-                "--from" | "--package" | "--spec" => break rest.next()?,
-                "-p" if program_name(self.words[runner]) == "npx" => break rest.next()?,
-                "-p" | "--python" | "--with" | "--registry" | "--index" | "--index-url"
-                | "--default-index" => drop(rest.next()),
-                word => match word.strip_prefix("--from=").or_else(|| word.strip_prefix("--package=")) {
-                    Some(package) => break package,
-                    None if word.starts_with('-') || SUBCOMMANDS.contains(&word) => {}
-                    None => break word,
-                },
-            }
+        let position_of_runner = (0..self.words.len()).find(fetches)?;
+        let runner = self.words[position_of_runner];
+        let names_package = |flag: &str| {
+            ["--from", "--package", "--spec"].contains(&flag)
+                || flag == "-p" && !program_name(runner).starts_with("uv")
         };
-        (!package.starts_with(['.', '/']) && !has_exact_version(package)).then_some(package)
+        let (mut named, mut flags, mut is_sure) = (None, Vec::new(), true);
+        let mut rest = self.words.iter().copied().enumerate().skip(position_of_runner + 1);
+        while let Some((position, word)) = rest.next() {
+            let (flag, (position, value)) = match word.split_once('=').filter(|_| word.starts_with('-')) {
+                Some((flag, value)) => (flag, (position, value)),
+                None if FETCH_OPTIONS.contains(&word) => (word, rest.next()?),
+                None if word.starts_with('-') || SUBCOMMANDS.contains(&word) => {
+                    is_sure &= !word.starts_with('-') || FETCH_SWITCHES.contains(&word);
+                    continue;
+                }
+                None => {
+                    named.get_or_insert((position, word));
+                    break;
+                }
+            };
+            if names_package(flag) {
+                named.get_or_insert((position, value));
+            } else {
+                flags.push((flag, value));
+            }
+        }
+        let (position, package) = named?;
+        Some(Fetch { runner, position_of_runner, package, position, flags, is_sure })
     }
 
     /// What a Windows config's `cmd /c …` wraps.
@@ -140,13 +182,13 @@ fn is_assignment(word: &str) -> bool {
 }
 
 /// `python` for `/usr/bin/python3.12` and for `C:\Python\Python.exe`.
-fn program_name(word: &str) -> String {
+pub(crate) fn program_name(word: &str) -> String {
     let file = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
     let stem = file.strip_suffix(".exe").or_else(|| file.strip_suffix(".cmd")).unwrap_or(&file);
     stem.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.').to_owned()
 }
 
-fn has_exact_version(package: &str) -> bool {
+pub(crate) fn has_exact_version(package: &str) -> bool {
     let numbered = |version: &str, parts: usize| {
         let numbers: Vec<_> = version.split(['-', '+']).next().unwrap_or_default().split('.').collect();
         numbers.len() >= parts

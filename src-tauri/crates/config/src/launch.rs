@@ -1,12 +1,12 @@
 //! A trusted entry with its variables expanded: all that is needed to start a server or to sign in to it.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use berth_platform::Environment;
-use berth_protocol::{ConfigError, Transport};
+use berth_platform::{Environment, Sandbox};
+use berth_protocol::{ConfigError, PinsView, SandboxRules, Transport};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use url::Url;
@@ -18,18 +18,16 @@ use crate::filter::ToolFilter;
 use crate::fingerprint::hash;
 use crate::home::{create_folder, expand_tilde};
 use crate::invocation::Invocation;
+use crate::pins::scripts::has_script_extension;
+use crate::pins::{LaunchPins, Records, ToolPolicy};
 use crate::redact::{redact, secrets_of_entry, secrets_of_variables};
+use crate::sandbox;
 use crate::secrets::Secrets;
 use crate::source::Declared;
 use crate::text::{is_hidden, path_text, visible};
-use crate::trust::Trusted;
+use crate::trust::{Basis, Trusted};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
-#[rustfmt::skip]
-const SCRIPT_EXTENSIONS: &[&str] = &[
-    "js", "mjs", "cjs", "ts", "mts", "cts", "py", "pyz", "rb", "php", "pl", "lua", "go", "sh", "ps1", "bat", "cmd", "jar",
-    "dll", "exe",
-];
 
 /// Cheap to clone. Two are equal if a server started from one need not be restarted for the other.
 #[derive(Clone)]
@@ -44,6 +42,7 @@ struct Parts {
     key: String,
     target: Target,
     filter: ToolFilter,
+    pins: LaunchPins,
     secrets: Secrets,
     startup_timeout: Duration,
     tool_timeout: Duration,
@@ -65,6 +64,7 @@ pub struct StdioTarget {
     /// All that the child gets.
     pub environment: Environment,
     pub cwd: PathBuf,
+    pub sandbox: Option<Sandbox>,
 }
 
 #[derive(Clone)]
@@ -96,7 +96,7 @@ impl Launch {
             .merge(&secrets_of_variables(&used))
             .merge(&secrets_of_variables(env_file));
         let target = match entry.kind {
-            Kind::Stdio(stdio) => Target::Stdio(stdio_target(declared, stdio, env_file, context)?),
+            Kind::Stdio(stdio) => Target::Stdio(stdio_target(trusted, stdio, context)?),
             Kind::Remote(remote) => Target::Remote(remote_target(declared, remote, entry.transport)?),
         };
         let (folder, scripts) = match &target {
@@ -111,6 +111,7 @@ impl Launch {
             fingerprint: declared.fingerprint.clone(),
             key: hash(&json!([settings, scripts])),
             settings,
+            pins: pins(trusted, &target, context),
             target,
             filter: entry.filter,
             secrets,
@@ -143,6 +144,10 @@ impl Launch {
 
     pub fn filter(&self) -> &ToolFilter {
         &self.0.filter
+    }
+
+    pub fn pins(&self) -> &LaunchPins {
+        &self.0.pins
     }
 
     /// Those that this server is given.
@@ -189,14 +194,60 @@ fn expand(declared: &Declared, context: &Context) -> Result<(Value, Environment)
     failure.map_or(Ok((expanded, used)), Err)
 }
 
-fn stdio_target(
-    declared: &Declared,
-    stdio: Stdio,
-    env_file: &Environment,
-    context: &Context,
-) -> Result<StdioTarget, ConfigError> {
-    let cwd = context.working_folder(declared, &stdio);
+fn pins(trusted: &Trusted, target: &Target, context: &Context) -> LaunchPins {
+    let (records, options) = (Records::of(trusted.declared(), context), trusted.options);
+    let package = match target {
+        Target::Stdio(stdio) => records.package(&stdio.command, &stdio.args, &stdio.cwd, context),
+        Target::Remote(_) => None,
+    };
+    let is_open = package.as_ref().is_some_and(|package| !package.is_exact);
+    LaunchPins {
+        id: trusted.declared().id.clone(),
+        scripts: trusted.scripts().filter(|_| !options.editing).cloned(),
+        keeps_version: is_open && options.keep_version && matches!(trusted.basis, Basis::Approval(_)),
+        tool_policy: match trusted.basis {
+            Basis::Flag => ToolPolicy::Unpinned,
+            _ if options.editing => ToolPolicy::Editing,
+            Basis::Own => ToolPolicy::Own,
+            Basis::Approval(_) => ToolPolicy::Approved,
+        },
+        records,
+        package,
+    }
+}
+
+/// Also for a server whose launch could not be made, since one of its switches may be the cause.
+pub(crate) fn pins_view(trusted: &Trusted, launch: Option<&Launch>, context: &Context) -> Option<PinsView> {
+    let (declared, options) = (trusted.declared(), trusted.options);
+    let view =
+        (!matches!(trusted.basis, Basis::Flag)).then(|| PinsView { options, ..PinsView::default() })?;
+    let Kind::Stdio(stdio) = Entry::parse(declared, &declared.written).ok()?.kind else { return Some(view) };
+    let pins = launch.map(Launch::pins).filter(|_| matches!(trusted.basis, Basis::Approval(_)));
+    let package = pins.and_then(|pins| pins.package.as_ref()).filter(|package| !package.is_exact);
+    Some(PinsView {
+        package: package.map(|package| package.name.clone()),
+        // A record that cannot be read is reported when the server starts.
+        version: pins.and_then(|pins| pins.version().ok()?),
+        scripts: trusted
+            .scripts()
+            .iter()
+            .flat_map(|found| found.digests.keys())
+            .map(|name| visible(name))
+            .collect(),
+        sandbox: stdio.sandbox.map(|rules| sandbox::shown(declared, &rules, context)),
+        can_sandbox: Sandbox::EXISTS_HERE,
+        ..view
+    })
+}
+
+fn stdio_target(trusted: &Trusted, stdio: Stdio, context: &Context) -> Result<StdioTarget, ConfigError> {
+    let (declared, env_file) = (trusted.declared(), trusted.env_file());
+    let rules = stdio.sandbox.clone().or_else(|| trusted.options.sandbox.then(SandboxRules::default));
+    let sandbox = rules.map(|rules| sandbox::sandbox(declared, &rules, context)).transpose()?;
+    let mut cwd = context.working_folder(declared, &stdio);
     if cwd == context.neutral_folder() {
+        // A sandbox must not write where other servers start.
+        cwd = sandbox.as_ref().map_or(cwd, |sandbox| sandbox.home.clone());
         create_folder(&cwd)?;
     } else if !cwd.is_dir() {
         return Err(ConfigError::EntryFolderMissing { folder: visible(&path_text(&cwd)) });
@@ -204,13 +255,15 @@ fn stdio_target(
     let unwrapped = Invocation::new(&stdio.command, &stdio.args).without_cmd().filter(|_| !cfg!(windows));
     let (command, args) =
         unwrapped.as_deref().and_then(<[_]>::split_first).unwrap_or((&stdio.command, &stdio.args));
-    let usual = context.variables.environment().for_child();
+    let usual =
+        sandbox.as_ref().map_or_else(|| context.variables.environment().for_child(), Sandbox::environment);
     let own = stdio.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     Ok(StdioTarget {
         command: path_text(&expand_tilde(command, context.inputs.environment)),
         args: args.to_vec(),
         environment: usual.iter().chain(env_file.iter()).chain(own).collect(),
         cwd,
+        sandbox,
     })
 }
 
@@ -268,25 +321,24 @@ pub(crate) fn web_address(text: &str) -> Option<Url> {
 
 /// The size and time of each program or script that is named by its path. Data files do not count.
 fn script_stamps(stdio: &StdioTarget) -> Vec<String> {
-    let is_script = |word: &&String| {
-        Path::new(word).extension().is_some_and(|extension| {
-            SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        })
-    };
-    let named = [&stdio.command].into_iter().chain(stdio.args.iter().filter(is_script));
+    let named =
+        [&stdio.command].into_iter().chain(stdio.args.iter().filter(|word| has_script_extension(word)));
     let files = named.filter_map(|word| stdio.cwd.join(word).metadata().ok()).filter(|file| file.is_file());
     files.map(|file| format!("{} {:?}", file.len(), file.modified().ok())).collect()
 }
 
 impl PartialEq for Launch {
-    /// An edited script is no reason to restart a server that may hold state, so the key is not compared.
+    /// An edit to a script with no pin is no reason to restart a server that may hold state, so the key is not compared.
     fn eq(&self, other: &Self) -> bool {
         let (one, other) = (&self.0, &other.0);
         let same_environment = match (&one.target, &other.target) {
-            (Target::Stdio(one), Target::Stdio(other)) => one.environment == other.environment,
+            (Target::Stdio(one), Target::Stdio(other)) => {
+                (&one.environment, &one.sandbox) == (&other.environment, &other.sandbox)
+            }
             _ => true,
         };
         same_environment
+            && one.pins == other.pins
             && (&one.name, &one.fingerprint, &one.settings, one.tool_timeout)
                 == (&other.name, &other.fingerprint, &other.settings, other.tool_timeout)
     }

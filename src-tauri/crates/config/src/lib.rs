@@ -8,6 +8,7 @@
 
 mod config_toml;
 mod context;
+mod diff;
 mod dotenv;
 mod entry;
 mod expand;
@@ -19,8 +20,10 @@ mod launch;
 mod load;
 mod model_import;
 mod name;
+mod pins;
 mod project;
 mod redact;
+mod sandbox;
 mod secrets;
 mod settings;
 mod source;
@@ -33,14 +36,18 @@ mod watcher;
 
 pub use config_toml::{ConfigToml, ModelsConfig, ProviderConfig, set_default_model, set_provider};
 pub use context::{Flags, Inputs};
+pub use diff::diff;
 pub use filter::{NamePattern, ToolFilter};
 pub use home::Home;
 pub use launch::{Launch, OAuthConfig, RemoteTarget, StdioTarget, Target};
-pub use load::{Loaded, Plan, Server, load, set_variable};
+pub use load::{Loaded, Plan, Server, load, set_options, set_variable};
 pub use model_import::{dismiss_model_import, import_model};
+pub use pins::{LaunchPins, Package, Record, Registry, ToolPolicy};
 pub use project::Project;
+pub use sandbox::share_registry_settings;
 pub use secrets::Secrets;
 pub use settings::{load_settings, save_settings};
+pub use text::visible;
 pub use trust::{Grants, answer_trust, forget_approval, forget_denial, revoke, saved_trust};
 pub use variables::Variables;
 pub use vault::Vault;

@@ -4,21 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use berth_protocol::{
-    ConfigError, FileProblem, ModelImport, Problem, Scope, ServerInfo, ServerStatus, Severity, TrustCard,
-    TrustPrompt,
+    ConfigError, FileProblem, ModelImport, Problem, Scope, ServerInfo, ServerOptions, ServerStatus, Severity,
+    TrustCard, TrustPrompt,
 };
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::context::{Context, Inputs};
 use crate::entry::{self, Entry, url_field};
 use crate::invocation::Invocation;
-use crate::launch::{Launch, Target};
+use crate::launch::{Launch, Target, pins_view};
 use crate::model_import;
+use crate::pins::Records;
 use crate::redact::{redact, secrets_of_entry, secrets_of_variables};
 use crate::secrets::Secrets;
 use crate::source::{self, Declared};
 use crate::text::{file_error, path_text, same_file, visible, visible_lines};
-use crate::trust::{self, Decision, Verdict, instructions};
+use crate::trust::{self, Decision, History, Verdict, instructions};
 
 /// In rising priority.
 const PROJECT_FILES: [[&str; 2]; 4] =
@@ -109,20 +110,33 @@ pub fn set_variable(
 ) -> Result<(), ConfigError> {
     let context = Context::new(inputs);
     let found = discover(inputs, &mut Loaded::default());
+    let name = context.typed_name(in_force(&found, server, &context)?, variable);
+    match value.expose_secret().trim() {
+        "" => inputs.vault.remove(&name),
+        value => inputs.vault.set(&name, &value.into()).map(drop),
+    }
+}
+
+pub fn set_options(inputs: &Inputs, server: &str, options: ServerOptions) -> Result<(), ConfigError> {
+    let (context, found) = (Context::new(inputs), discover(inputs, &mut Loaded::default()));
+    Records::of(in_force(&found, server, &context)?, &context).save_options(options)
+}
+
+/// The entry that a server's name or id stands for now.
+fn in_force<'a>(
+    found: &'a BTreeMap<String, Rivals>,
+    server: &str,
+    context: &Context,
+) -> Result<&'a Declared, ConfigError> {
     let in_force = found
         .values()
         .filter(|rivals| rivals.all().any(|declared| declared.is_called(server)))
         .find_map(|rivals| {
             let replaces =
-                |project: &&Declared| rivals.own.is_none() || trust::decide(project, &context).trusted;
+                |project: &&Declared| rivals.own.is_none() || trust::decide(project, context).trusted;
             rivals.project.as_ref().filter(replaces).or(rivals.own.as_ref())
         });
-    let declared = in_force.ok_or_else(|| ConfigError::EntryNotFound { server: visible(server) })?;
-    let name = context.typed_name(declared, variable);
-    match value.expose_secret().trim() {
-        "" => inputs.vault.remove(&name),
-        value => inputs.vault.set(&name, &value.into()).map(drop),
-    }
+    in_force.ok_or_else(|| ConfigError::EntryNotFound { server: visible(server) })
 }
 
 /// The entries that compete for one id.
@@ -234,25 +248,38 @@ fn server(declared: &Declared, decision: Decision, context: &Context, loaded: &m
     info.warnings.extend(decision.warnings);
     if let Ok(entry) = Entry::parse(declared, &declared.written) {
         info.transport = Some(entry.transport);
+        let scripts = match &decision.verdict {
+            Verdict::Run(trusted) => trusted.scripts(),
+            Verdict::Ask(review) => review.scripts.as_ref(),
+            Verdict::Refuse(..) => None,
+        };
+        let files = context.env_file_path(declared, &entry).into_iter().flatten();
+        let files = files.chain(scripts.into_iter().flat_map(|scripts| scripts.files()));
         // A repository must not have Berth watch folders elsewhere.
         let project = context.inputs.project.filter(|_| declared.scope == Scope::Project);
-        let allowed = |path: &PathBuf| project.is_none_or(|project| project.contains(path));
-        loaded.watched.extend(context.env_file_path(declared, &entry).into_iter().flatten().filter(allowed));
+        loaded.watched.extend(files.filter(|path| project.is_none_or(|project| project.contains(path))));
+        // The command line can change these while the window is open.
+        loaded.watched.extend(Records::of(declared, context).files());
+        loaded.watched.extend(
+            project.map(|project| History::of(context.inputs.home, project.root(), &declared.name).file()),
+        );
     }
     let plan = match decision.verdict {
-        Verdict::Run(trusted) => match Launch::new(&trusted, context) {
-            Ok(launch) => {
-                loaded.secrets = loaded.secrets.merge(launch.secrets());
-                if let Target::Remote(remote) = launch.target() {
-                    info.transport = Some(remote.transport);
+        Verdict::Run(trusted) => {
+            let launch = Launch::new(&trusted, context);
+            info.pins = pins_view(&trusted, launch.as_ref().ok(), context);
+            match launch {
+                Ok(launch) => {
+                    loaded.secrets = loaded.secrets.merge(launch.secrets());
+                    if let Target::Remote(remote) = launch.target() {
+                        info.transport = Some(remote.transport);
+                    }
+                    Plan::Run(launch)
                 }
-                Plan::Run(launch)
+                Err(error) => blocked(ServerStatus::Error, Some(error)),
             }
-            Err(error) => blocked(ServerStatus::Error, Some(error)),
-        },
-        Verdict::Ask(_) => {
-            blocked(ServerStatus::Untrusted, Some(ConfigError::TrustNeeded { server: declared.id.clone() }))
         }
+        Verdict::Ask(review) => blocked(ServerStatus::Untrusted, Some(review.problem(context))),
         Verdict::Refuse(status, error) => blocked(status, error),
     };
     Server { info, plan }
@@ -282,6 +309,7 @@ fn info(declared: &Declared, approved: bool) -> ServerInfo {
         target: visible(&target),
         definition: visible_lines(&format!("{masked:#}")),
         approved,
+        pins: None,
         warnings: entry::notices(&declared.written).into_iter().map(Problem::from).collect(),
     }
 }

@@ -55,15 +55,8 @@ impl Project {
 
     /// Whether the path, which need not exist, is under the root.
     pub(crate) fn contains(&self, path: &Path) -> bool {
-        let mut plain = PathBuf::new();
-        for component in path.components() {
-            match component {
-                Component::ParentDir => drop(plain.pop()),
-                other => plain.push(other),
-            }
-        }
         // Links are followed only from inside, because a mere look at `\\host\share` makes Windows connect to it.
-        plain.starts_with(&self.root)
+        without_dots(path).starts_with(&self.root)
             && dunce::canonicalize(path).ok().is_none_or(|real| real.starts_with(&self.root))
     }
 
@@ -80,6 +73,18 @@ impl Project {
             own.parent()? == common.join("worktrees") && follow_pointer(&own.join("gitdir"), "")? == entry;
         registered.then_some(common)
     }
+}
+
+/// The path with each `..` taken as text, without a look at the disk.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
 }
 
 /// The real path that one of git's one-line files names.

@@ -131,7 +131,7 @@ pub(crate) fn is_hidden(character: char) -> bool {
 }
 
 /// The text on one line, with each hidden character spelled out.
-pub(crate) fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     spell_out(text, is_hidden)
 }
 

@@ -6,6 +6,7 @@
 pub mod auth;
 mod connection;
 mod log;
+mod packages;
 mod pool;
 #[cfg(test)]
 mod testing;
@@ -15,7 +16,7 @@ mod transport;
 pub use connection::{CallError, CallOptions, Form, FormAnswer, FormHandler, Progress};
 pub use log::read_log;
 pub use pool::{Pool, PoolMode, PoolOptions, PooledServer};
-pub use tools::{Catalog, Content, Tool, ToolResult};
+pub use tools::{Catalog, Content, Tool, ToolPin, ToolResult};
 
 /// A short stable name for a list of texts.
 fn digest(parts: &[&str]) -> String {

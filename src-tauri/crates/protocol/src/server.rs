@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{FileProblem, ModelImport, Problem, SignInView, TokenStore, TrustPrompt};
+use crate::{FileProblem, ModelImport, PinsView, Problem, SignInView, TokenStore, TrustPrompt};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ProjectInfo {
@@ -45,6 +45,8 @@ pub struct ServerInfo {
     pub definition: String,
     /// Whether a saved approval or "Allow once" covers it, so that Revoke has something to remove.
     pub approved: bool,
+    /// Absent unless it may run, and its pins count.
+    pub pins: Option<PinsView>,
     pub warnings: Vec<Problem>,
 }
 

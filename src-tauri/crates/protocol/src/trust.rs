@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Problem, Transport};
+use crate::{PinChange, PinsView, Problem, ServerOptions, Transport};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct TrustPrompt {
@@ -28,6 +28,9 @@ pub struct TrustCard {
     pub changed: bool,
     /// Against that version. Empty if it was approved in another program, which keeps no text.
     pub diff: Vec<DiffLine>,
+    /// The scripts that differ from that version's.
+    pub script_changes: Vec<PinChange>,
+    pub pins: PinsView,
     pub cautions: Vec<Problem>,
 }
 
@@ -99,6 +102,9 @@ pub struct ServerChoice {
     pub id: String,
     #[serde(flatten)]
     pub answer: SealedChoice,
+    /// Saved with a yes. If absent, they stay as they are.
+    #[ts(optional)]
+    pub options: Option<ServerOptions>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

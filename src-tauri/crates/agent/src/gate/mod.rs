@@ -10,6 +10,7 @@ mod tests;
 use std::collections::HashMap;
 
 use berth_config::NamePattern;
+use berth_mcp::ToolPin;
 use berth_protocol::{AgentError, AllowedBy, Effect, Rule, RuleId};
 
 pub use conditions::checked_rule;
@@ -37,6 +38,7 @@ pub(crate) struct Subject {
     pub tool: String,
     pub exposed_name: String,
     pub read_only: bool,
+    pub pin: ToolPin,
     pub operands: Operands,
     /// The names of secrets in the arguments that the tool's server was not given.
     pub foreign_secrets: Vec<String>,
@@ -76,6 +78,7 @@ impl Gate<'_> {
             Verdict::Undecided | Verdict::Insist(AgentError::RuleUsedUp { .. }) => {
                 Verdict::Refuse(AgentError::FlagNeeded { tool })
             }
+            Verdict::Insist(reason @ AgentError::ToolChanged { .. }) => Verdict::Refuse(reason),
             Verdict::Insist(reason) => {
                 Verdict::Refuse(AgentError::PersonNeeded { detail: reason.to_string() })
             }
@@ -115,8 +118,13 @@ impl Gate<'_> {
             }
         }
 
+        if let (ToolPin::Changed, Owner::Server { id, .. }, false) = (call.pin, &call.owner, allowed_by_flag)
+        {
+            return Verdict::Insist(AgentError::ToolChanged { server: id.clone(), tool: call.tool.clone() });
+        }
+
         let mut used_up = None;
-        for rule in allowing {
+        for rule in allowing.into_iter().filter(|rule| outlasts_change(rule, call.pin)) {
             if rule.condition.as_ref().is_none_or(|limit| conditions::covers(limit, &call.operands)) {
                 match rule.max_per_turn {
                     Some(calls) if self.uses.get(&rule.id).copied().unwrap_or(0) >= calls => {
@@ -134,6 +142,15 @@ impl Gate<'_> {
             // The user set that number, so Auto may not go past it.
             used_up.map_or(Verdict::Undecided, Verdict::Insist)
         }
+    }
+}
+
+/// A permission is for tools as the user knew them.
+fn outlasts_change(rule: &Rule, pin: ToolPin) -> bool {
+    match pin {
+        ToolPin::Holds | ToolPin::Reworded => true,
+        ToolPin::New => rule.tool.is_some(),
+        ToolPin::Changed => false,
     }
 }
 

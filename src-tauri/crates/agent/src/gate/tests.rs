@@ -51,6 +51,7 @@ impl World {
             tool: "write".into(),
             exposed_name: "files_write".into(),
             read_only: false,
+            pin: ToolPin::Holds,
             operands: Operands::of(&arguments, &Bases { folders: vec![self.project.clone()], neutral: None }),
             foreign_secrets: Vec::new(),
         }
@@ -115,6 +116,8 @@ fn the_steps_of_the_gate_come_in_order() {
     let leak = Subject { read_only: true, foreign_secrets: vec!["KEY".into()], ..world.call(json!({})) };
     let hook = world.call(json!({ "path": ".git/hooks/pre-commit" }));
     let builtin = Subject { owner: Owner::Builtin, ..world.call(json!({})) };
+    let [changed, new, reworded] = [ToolPin::Changed, ToolPin::New, ToolPin::Reworded]
+        .map(|pin| Subject { pin, ..world.call(json!({})) });
     let namesake = |effect| Rule { fingerprint: Some("sha256:2".into()), ..rule(effect) };
     let limited = |calls| Rule { max_per_turn: Some(calls), ..rule(Allow) };
     let flags = |allow: &[&str], deny: &[&str]| {
@@ -129,6 +132,13 @@ fn the_steps_of_the_gate_come_in_order() {
         (&write, vec![rule(Allow)], window(), "allow rule"),
         (&write, vec![Rule { tool: None, ..rule(Allow) }], window(), "allow rule"),
         (&write, vec![Rule { tool: Some("other".into()), ..rule(Allow) }], window(), "undecided"),
+        (&changed, vec![rule(Allow)], window(), "insist tool_changed"),
+        (&changed, vec![rule(Deny)], window(), "refuse rule_denies"),
+        (&changed, vec![rule(Allow)], flags(&[], &[]), "refuse tool_changed"),
+        (&changed, vec![rule(Allow)], flags(&["*"], &[]), "allow flag"),
+        (&new, vec![Rule { tool: None, ..rule(Allow) }], window(), "undecided"),
+        (&new, vec![rule(Allow)], window(), "allow rule"),
+        (&reworded, vec![rule(Allow)], window(), "allow rule"),
         (&builtin, vec![rule(Allow)], window(), "undecided"),
         (&write, vec![Rule { server: None, ..rule(Allow) }], window(), "undecided"),
         (&read, vec![rule(Allow), rule(Ask), rule(Deny)], window(), "refuse rule_denies"),

@@ -2,47 +2,78 @@
 
 use berth_host::Host;
 use berth_protocol::{
-    DiffKind, FactKind, Request, Scope, SealedChoice, ServerChoice, ServerStatus, TrustAnswer, TrustCard,
-    TrustChoice, VariableSource,
+    FactKind, Request, Scope, SealedChoice, ServerChoice, ServerOptions, ServerStatus, TrustAnswer,
+    TrustCard, TrustChoice, VariableSource,
 };
 
+use super::pins::{self, Switches};
 use crate::failure::Failure;
 use crate::terminal::{self, print, word};
 
 const INSTRUCTIONS: &str = "AGENTS.md";
 
-pub async fn approve(host: &Host, names: &[String], yes: bool) -> Result<(), Failure> {
+pub async fn approve(host: &Host, names: &[String], yes: bool, switches: Switches) -> Result<(), Failure> {
     let project = host.project();
     let (cards, instructions) =
         project.trust.map(|prompt| (prompt.servers, prompt.instructions)).unwrap_or_default();
     let remember = |seal: &str| SealedChoice { seal: seal.to_owned(), choice: TrustChoice::Remember };
 
-    let mut answer = TrustAnswer::default();
+    let (mut answer, mut changes) = (TrustAnswer::default(), Vec::new());
     for name in names {
         if let Some(card) = cards.iter().find(|card| card.id == *name || card.name == *name) {
-            print_card(card);
-            answer.servers.push(ServerChoice { id: card.id.clone(), answer: remember(&card.seal) });
+            let options = switches.over(&card.pins)?;
+            print_card(card, options);
+            answer.servers.push(ServerChoice {
+                id: card.id.clone(),
+                answer: remember(&card.seal),
+                options: Some(options),
+            });
         } else if let Some(card) = instructions.as_ref().filter(|_| name == INSTRUCTIONS) {
             print(format!("{} would be given to the model as instructions:\n\n{}\n", card.file, card.text));
             answer.instructions = Some(remember(&card.seal));
         } else {
-            terminal::note(format!("{name}: {}", why_not_asked(host, name).await?));
+            let found = if name == INSTRUCTIONS {
+                Vec::new()
+            } else {
+                pins::show_changes(host, name, switches).await?
+            };
+            if found.is_empty() {
+                terminal::note(format!("{name}: {}", why_not_asked(host, name).await?));
+            }
+            changes.extend(found);
         }
     }
-    if answer == TrustAnswer::default() {
+    let has_cards = answer != TrustAnswer::default();
+    if !has_cards && changes.is_empty() {
         return Ok(());
     }
-    if !yes {
-        terminal::note("Allow for this project, until changed? [y/N]");
-        let typed = terminal::input_lines().next_line().await.ok().flatten().unwrap_or_default();
-        if !matches!(typed.trim().to_lowercase().as_str(), "y" | "yes") {
-            return Err(Failure::Failed("Nothing was approved. A script can pass --yes.".into()));
-        }
+    confirm(if has_cards { "Allow for this project, until changed?" } else { "Accept this?" }, yes).await?;
+    for change in changes {
+        pins::send(host, change).await?;
+    }
+    if !has_cards {
+        terminal::note("Accepted.");
+        return Ok(());
     }
     let folder = project.info.map(|info| info.folder).unwrap_or_default();
-    host.request(Request::AnswerTrust { folder, answer }).await?;
+    host.request(Request::AnswerTrust { folder, answer: answer.clone() }).await?;
     terminal::note("Approved for this project, until changed.");
+    for choice in &answer.servers {
+        pins::keep_first_version(host, &choice.id).await?;
+    }
     Ok(())
+}
+
+pub async fn confirm(question: &str, yes: bool) -> Result<(), Failure> {
+    if yes {
+        return Ok(());
+    }
+    terminal::note(format!("{question} [y/N]"));
+    let typed = terminal::input_lines().next_line().await.ok().flatten().unwrap_or_default();
+    match typed.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Failure::Failed("Nothing was approved. A script can pass --yes.".into())),
+    }
 }
 
 async fn why_not_asked(host: &Host, name: &str) -> Result<&'static str, Failure> {
@@ -64,7 +95,7 @@ async fn why_not_asked(host: &Host, name: &str) -> Result<&'static str, Failure>
     }
 }
 
-fn print_card(card: &TrustCard) {
+fn print_card(card: &TrustCard, options: ServerOptions) {
     let news = if card.changed { "changed since you approved it" } else { "new" };
     print(format!("{}  {} · {news}  ({})", card.name, word(card.transport), card.source));
     for fact in &card.facts {
@@ -90,14 +121,9 @@ fn print_card(card: &TrustCard) {
         };
         print(format!("  {:9} {}, {source}", "Receives", variable.name));
     }
-    for line in &card.diff {
-        let mark = match line.kind {
-            DiffKind::Same => ' ',
-            DiffKind::Removed => '-',
-            DiffKind::Added => '+',
-        };
-        print(format!("  {mark} {}", line.text));
-    }
+    pins::print_pins(&card.pins, options);
+    pins::print_diff(&card.diff);
+    card.script_changes.iter().for_each(pins::print_change);
     card.cautions.iter().for_each(|caution| print(format!("  ! {caution}")));
     print("");
 }

@@ -2,6 +2,7 @@
 
 mod approve;
 mod login;
+pub mod pins;
 pub mod report;
 
 use std::path::Path;
@@ -26,7 +27,8 @@ pub async fn run(folder: &Path, flags: McpFlags, command: McpCommand) -> Result<
         McpCommand::List { json, .. } => report::list(host, json).await,
         McpCommand::Call { server, tool, arguments } => call(host, &server, &tool, arguments).await,
         McpCommand::Search { query, limit, json } => search(host, &query, limit, json).await,
-        McpCommand::Approve { names, yes } => approve::approve(host, &names, yes).await,
+        McpCommand::Approve { names, yes, switches } => approve::approve(host, &names, yes, switches).await,
+        McpCommand::Update { name, yes } => pins::update(host, &name, yes).await,
         McpCommand::Revoke { names } => approve::revoke(host, &names).await,
         McpCommand::Login(arguments) => login::login(host, arguments).await,
         McpCommand::Logout { name } => {

@@ -71,15 +71,13 @@ fn transports_and_address_keys() {
 }
 
 #[test]
-fn servers_that_are_off_or_want_a_sandbox_do_not_start() {
+fn servers_that_are_off_do_not_start() {
     let world = World::new();
     world.write(".deepagents/config.toml", "[mcp]\ndisabled_servers = ['c']");
     world.user_servers(json!({
         "a": { "command": "x", "disabled": true }, "b": { "command": "x", "enabled": false }, "c": { "command": "x" },
-        "d": { "command": "x", "sandbox": true }, "e": { "command": "x", "sandbox": {} },
     }));
     assert_eq!(["a", "b", "c"].map(|name| world.status(name)), [ServerStatus::Disabled; 3]);
-    assert_eq!(["d", "e"].map(|name| world.problem(name).code), ["entry_sandbox_unavailable"; 2]);
 }
 
 #[test]

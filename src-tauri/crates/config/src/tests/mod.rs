@@ -3,6 +3,7 @@
 mod cards;
 mod entries;
 mod files;
+mod pins;
 mod properties;
 mod storage;
 mod trust;
@@ -144,8 +145,11 @@ impl World {
 }
 
 fn answer_to(prompt: TrustPrompt, choice: TrustChoice) -> TrustAnswer {
-    let server =
-        |card: TrustCard| ServerChoice { id: card.id, answer: SealedChoice { seal: card.seal, choice } };
+    let server = |card: TrustCard| ServerChoice {
+        id: card.id,
+        answer: SealedChoice { seal: card.seal, choice },
+        options: None,
+    };
     TrustAnswer {
         servers: prompt.servers.into_iter().map(server).collect(),
         instructions: prompt.instructions.map(|card| SealedChoice { seal: card.seal, choice }),

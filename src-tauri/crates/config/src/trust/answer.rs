@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use berth_protocol::{ConfigError, SavedApproval, SavedTrust, SealedChoice, TrustAnswer, TrustChoice};
+use berth_protocol::{
+    ConfigError, SavedApproval, SavedTrust, SealedChoice, ServerChoice, TrustAnswer, TrustChoice,
+};
 
-use super::pins::History;
+use super::pins::forget;
 use super::policy::{McpTable, Row, change_approvals, set_denied};
 use super::review::Review;
 use super::{Verdict, decide, instructions};
@@ -12,6 +14,7 @@ use crate::context::{Context, Inputs};
 use crate::home::Home;
 use crate::load::{Loaded, discover};
 use crate::name::server_id;
+use crate::pins::Records;
 use crate::project::Project;
 use crate::text::path_text;
 
@@ -25,7 +28,7 @@ pub fn answer_trust(inputs: &Inputs, answer: &TrustAnswer) -> Result<(), ConfigE
     for choice in &answer.servers {
         let declared = found.get(&choice.id).and_then(|rivals| rivals.project.as_ref());
         let recorded = match declared.map(|declared| decide(declared, &context).verdict) {
-            Some(Verdict::Ask(review)) => answer_server(&review, &choice.answer, &context),
+            Some(Verdict::Ask(review)) => answer_server(&review, choice, &context),
             Some(Verdict::Run(trusted)) if choice.answer.choice == TrustChoice::Deny => {
                 set_denied(inputs.home, &trusted.declared().name, true)
             }
@@ -49,16 +52,22 @@ fn check_seal(answer: &SealedChoice, seal: Option<&str>, name: &str) -> Result<(
     }
 }
 
-fn answer_server(review: &Review, answer: &SealedChoice, context: &Context) -> Result<(), ConfigError> {
+fn answer_server(review: &Review, choice: &ServerChoice, context: &Context) -> Result<(), ConfigError> {
+    let answer = &choice.answer;
     let (declared, project, Inputs { home, grants, .. }) = (review.declared, review.project, context.inputs);
     check_seal(answer, Some(&review.seal()), &declared.name)?;
+    if matches!(answer.choice, TrustChoice::Once | TrustChoice::Remember) {
+        // Before the approval, so that the server never runs without the sandbox that was chosen.
+        choice.options.map_or(Ok(()), |options| Records::of(declared, context).save_options(options))?;
+        review.keep_scripts(context)?;
+    }
     match answer.choice {
         TrustChoice::Skip => grants.skip(&answer.seal),
         TrustChoice::Once => grants.allow_once(project, &declared.id, review.approval()),
         TrustChoice::Deny => set_denied(home, &declared.name, true)?,
         TrustChoice::Remember => {
             // Pins first: a row without them would take whatever the files hold at the next load.
-            History::of(home, project.root(), &declared.name).replace(review.approval())?;
+            review.history(context).replace(review.approval())?;
             let approval = SavedApproval {
                 project_root: path_text(project.root()),
                 name: declared.name.trim().to_owned(),
@@ -97,7 +106,8 @@ pub fn revoke(inputs: &Inputs, server: &str) -> Result<bool, ConfigError> {
     let once = inputs.grants.withdraw(project, &id);
     let is_it = |row: &Row| server_id(&row.approval.name).as_ref() == Some(&id) && row.is_for(project);
     let removed = change_approvals(inputs.home, is_it, None)?;
-    removed.iter().try_for_each(|row| History::of(inputs.home, project.root(), &row.name).remove())?;
+    let mut names = removed.iter().map(|row| row.name.as_str()).chain(once.then_some(server));
+    names.try_for_each(|name| forget(inputs.home, project.root(), name))?;
 
     // The dialog does not spring up to ask about what was just revoked.
     let (context, found) = (Context::new(inputs), discover(inputs, &mut Loaded::default()));
@@ -134,7 +144,7 @@ pub fn forget_approval(home: &Home, approval: &SavedApproval) -> Result<(), Conf
         return instructions::save(home, root, None);
     }
     let removed = change_approvals(home, |row| row.approval == *approval, None)?;
-    removed.iter().try_for_each(|row| History::of(home, root, &row.name).remove())
+    removed.iter().try_for_each(|row| forget(home, root, &row.name))
 }
 
 pub fn forget_denial(home: &Home, name: &str) -> Result<(), ConfigError> {

@@ -25,7 +25,7 @@ pub(super) fn mask_for_card(value: &Value, entry: &Entry, known: &Secrets) -> Va
     map_strings(value, &mut |slot| {
         let is_header = slot.field == "headers" && !slot.name.eq_ignore_ascii_case("host");
         let may_be_run = match slot.field {
-            "command" | "cwd" | "envFile" => true,
+            "command" | "cwd" | "envFile" | "sandbox" => true,
             "args" => program.is_none_or(|position| position > slot.index),
             _ => false,
         };

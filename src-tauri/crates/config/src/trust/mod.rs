@@ -13,18 +13,20 @@ mod review;
 use std::path::PathBuf;
 
 use berth_platform::Environment;
-use berth_protocol::{ConfigError, Problem, Scope, ServerStatus};
+use berth_protocol::{ConfigError, Problem, Scope, ServerOptions, ServerStatus};
 
 pub use answer::{answer_trust, forget_approval, forget_denial, revoke, saved_trust};
 pub use grants::Grants;
+pub(crate) use pins::History;
 pub(crate) use policy::Policy;
 
 use crate::context::Context;
 use crate::entry::{Entry, is_disabled};
+use crate::pins::Records;
+use crate::pins::scripts::Scripts;
 use crate::project::Project;
 use crate::source::Declared;
 use crate::text::path_text;
-use pins::History;
 use review::Review;
 
 /// Proof that a server may run. Only [`decide`] makes one.
@@ -32,11 +34,27 @@ pub(crate) struct Trusted<'a> {
     declared: &'a Declared,
     /// The very values that were compared with the approval. The file is not read again.
     env_file: Environment,
+    pub basis: Basis,
+    pub options: ServerOptions,
+}
+
+/// Why a server may run, which decides the pins that it is held to.
+pub(crate) enum Basis {
+    /// The user's own, or allowed by name.
+    Own,
+    /// `--trust-project-mcp`.
+    Flag,
+    /// With the scripts as they were compared with it.
+    Approval(Option<Scripts>),
 }
 
 impl Trusted<'_> {
     pub fn declared(&self) -> &Declared {
         self.declared
+    }
+
+    pub fn scripts(&self) -> Option<&Scripts> {
+        if let Basis::Approval(scripts) = &self.basis { scripts.as_ref() } else { None }
     }
 
     pub fn env_file(&self) -> &Environment {
@@ -62,7 +80,7 @@ pub(crate) enum Verdict<'a> {
 /// What is known from the server's name and fingerprint alone.
 enum Standing<'a> {
     /// The user's own, or allowed for this run whatever it holds.
-    Allowed,
+    Allowed(Basis),
     /// It needs an approval whose pins still hold. `saved` says whether `config.toml` has one.
     Open {
         project: &'a Project,
@@ -73,7 +91,7 @@ enum Standing<'a> {
 
 fn standing<'a>(declared: &Declared, context: &Context<'a>) -> Standing<'a> {
     let Some(project) = context.inputs.project.filter(|_| declared.scope == Scope::Project) else {
-        return Standing::Allowed;
+        return Standing::Allowed(Basis::Own);
     };
     let unreadable = |path: PathBuf| {
         Standing::Barred(
@@ -89,8 +107,11 @@ fn standing<'a>(declared: &Declared, context: &Context<'a>) -> Standing<'a> {
         let error = ConfigError::TrustDenied { server: declared.name.clone(), setting: setting.into() };
         return Standing::Barred(ServerStatus::Denied, error);
     }
-    if context.inputs.flags.trust_project_mcp || policy.allows_by_name(declared) {
-        return Standing::Allowed;
+    if context.inputs.flags.trust_project_mcp {
+        return Standing::Allowed(Basis::Flag);
+    }
+    if policy.allows_by_name(declared) {
+        return Standing::Allowed(Basis::Own);
     }
     Standing::Open { project, saved: policy.approves(project, declared) }
 }
@@ -98,7 +119,7 @@ fn standing<'a>(declared: &Declared, context: &Context<'a>) -> Standing<'a> {
 pub(crate) fn decide<'a>(declared: &'a Declared, context: &Context<'a>) -> Decision<'a> {
     let standing = standing(declared, context);
     let approved = matches!(standing, Standing::Open { saved: true, .. });
-    let trusted = approved || matches!(standing, Standing::Allowed);
+    let trusted = approved || matches!(standing, Standing::Allowed(_));
     let refuse = |status, error| Decision {
         verdict: Verdict::Refuse(status, error),
         trusted,
@@ -121,12 +142,19 @@ pub(crate) fn decide<'a>(declared: &'a Declared, context: &Context<'a>) -> Decis
         Err(error) => return refuse(ServerStatus::Error, Some(error)),
     };
     let mut warnings: Vec<_> = env_file.problems.into_iter().map(|problem| problem.problem).collect();
-    let run = Verdict::Run(Trusted { declared, env_file: env_file.values.clone() });
-    let Standing::Open { project, saved } = standing else {
-        return Decision { verdict: run, trusted, approved, warnings };
+    // Options that cannot be read may have asked for a sandbox.
+    let options = match Records::of(declared, context).read_options() {
+        Ok(options) => options,
+        Err(error) => return refuse(ServerStatus::Error, Some(error)),
+    };
+    let run = |basis| Verdict::Run(Trusted { declared, env_file: env_file.values.clone(), basis, options });
+    let (project, saved) = match standing {
+        Standing::Open { project, saved } => (project, saved),
+        Standing::Allowed(basis) => return Decision { verdict: run(basis), trusted, approved, warnings },
+        Standing::Barred(..) => unreachable!("it was refused above"),
     };
 
-    let review = match Review::new(declared, project, &env_file.values, context) {
+    let review = match Review::new(declared, project, &env_file.values, options, context) {
         Ok(review) => review,
         Err(error) => return refuse(ServerStatus::Error, Some(error)),
     };
@@ -141,15 +169,15 @@ pub(crate) fn decide<'a>(declared: &'a Declared, context: &Context<'a>) -> Decis
                 warnings.push(error.into());
                 false
             });
-    let verdict = if covered { run } else { Verdict::Ask(Box::new(review)) };
+    let verdict = if covered { run(Basis::Approval(review.scripts)) } else { Verdict::Ask(Box::new(review)) };
     Decision { verdict, trusted: covered, approved: covered || saved, warnings }
 }
 
 fn pins_hold(review: &Review, context: &Context) -> Result<bool, ConfigError> {
-    let history = History::of(context.inputs.home, review.project.root(), &review.declared.name);
+    let history = review.history(context);
     match history.read()?.iter().find(|approval| approval.fingerprint == review.declared.fingerprint) {
         Some(approval) => Ok(review.is_covered_by(approval)),
         // The approval was made in dcode, which keeps no pins, so they are taken now.
-        None => history.add(review.approval()).map(|()| true),
+        None => review.keep_scripts(context).and_then(|()| history.add(review.approval())).map(|()| true),
     }
 }

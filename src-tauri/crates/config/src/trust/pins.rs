@@ -9,9 +9,12 @@ use serde_json::json;
 
 use crate::fingerprint::hash;
 use crate::home::Home;
+use crate::name::server_id;
+use crate::pins::Records;
+use crate::pins::scripts::differing;
 use crate::text::{path_text, read_record, remove_file, write_record};
 
-/// Each kind of pin is a field here, taken in `Review::new` and compared in `changes_since`.
+/// Each kind of pin is a field here, taken in `Review::new` and compared in `Review::changed_since`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Pins {
@@ -19,26 +22,18 @@ pub(super) struct Pins {
     pub variables: BTreeMap<String, String>,
     /// The same for its `envFile`.
     pub env_file: BTreeMap<String, String>,
+    /// By path from the root, a digest of each script.
+    pub scripts: BTreeMap<String, String>,
 }
 
 impl Pins {
-    /// A caution for each kind that differs. `overridden` are the variables that the user now sets, which ask nothing.
-    pub fn changes_since(&self, approved: &Self, overridden: impl Fn(&str) -> bool) -> Vec<ConfigError> {
-        let variables = differing(&self.variables, &approved.variables).filter(|name| !overridden(name));
+    /// `overridden` are the variables that the user now sets, which ask nothing.
+    pub fn changed_values(&self, approved: &Self, overridden: impl Fn(&str) -> bool) -> Vec<String> {
+        let variables =
+            differing(&self.variables, &approved.variables).into_iter().filter(|name| !overridden(name));
         let names: BTreeSet<_> = variables.chain(differing(&self.env_file, &approved.env_file)).collect();
-        let variables = Vec::from_iter(names).join(", ");
-        (!variables.is_empty())
-            .then_some(ConfigError::CautionValuesChanged { variables })
-            .into_iter()
-            .collect()
+        names.into_iter().map(str::to_owned).collect()
     }
-}
-
-fn differing<'a>(
-    one: &'a BTreeMap<String, String>,
-    other: &'a BTreeMap<String, String>,
-) -> impl Iterator<Item = &'a str> {
-    one.keys().chain(other.keys()).filter(|name| one.get(*name) != other.get(*name)).map(String::as_str)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,7 +45,7 @@ pub(super) struct Approval {
 }
 
 /// The approved versions of one server in one project, oldest first. It grants nothing without a row in `config.toml`.
-pub(super) struct History(PathBuf);
+pub(crate) struct History(PathBuf);
 
 impl History {
     pub fn of(home: &Home, root: &Path, name: &str) -> Self {
@@ -61,19 +56,25 @@ impl History {
         )
     }
 
-    pub fn read(&self) -> Result<Vec<Approval>, ConfigError> {
+    pub(super) fn read(&self) -> Result<Vec<Approval>, ConfigError> {
         Ok(read_record(&self.0)?.unwrap_or_default())
     }
 
-    pub fn add(&self, approval: Approval) -> Result<(), ConfigError> {
+    pub(super) fn add(&self, approval: Approval) -> Result<(), ConfigError> {
         write_record(&self.0, &[self.read()?, vec![approval]].concat())
     }
 
-    pub fn replace(&self, approval: Approval) -> Result<(), ConfigError> {
+    pub(super) fn replace(&self, approval: Approval) -> Result<(), ConfigError> {
         write_record(&self.0, &[approval])
     }
 
-    pub fn remove(&self) -> Result<(), ConfigError> {
-        remove_file(&self.0)
+    pub fn file(self) -> PathBuf {
+        self.0
     }
+}
+
+/// Removes all that is kept about a project's server, so that its next approval starts afresh.
+pub(super) fn forget(home: &Home, root: &Path, name: &str) -> Result<(), ConfigError> {
+    remove_file(&History::of(home, root, name).0)?;
+    server_id(name).map_or(Ok(()), |id| Records::at(home, root, &id).remove())
 }

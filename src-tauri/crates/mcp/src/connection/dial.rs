@@ -16,7 +16,10 @@ use super::input::Client;
 use super::{Connection, FormHandler};
 use crate::auth::Credentials;
 use crate::log::Log;
-use crate::transport::{Process, Remote, SharedClient, Spawner, Wire, cause, open_http, open_sse, rejection};
+use crate::packages;
+use crate::transport::{
+    Process, Remote, SharedClient, Spawner, Wire, cause, open_http, open_sse, program, rejection,
+};
 
 /// Time to end a remote session politely.
 const CLOSE_WAIT: Duration = Duration::from_millis(500);
@@ -85,7 +88,7 @@ impl Dialer {
             tried.push(route);
             let error = match self.attempt(route).await {
                 Ok(session) => return Ok(session),
-                Err(error) => error,
+                Err(error) => program::blame_sandbox(self.launch.target(), error),
             };
             self.log.write(LogSource::Host, &error.to_string());
             let candidates: &[Route] = match &error {
@@ -132,7 +135,9 @@ impl Dialer {
         };
         let (served, process) = match self.launch.target() {
             Target::Stdio(target) => {
-                let (transport, process) = self.spawner.spawn(target, wire.clone()).await?;
+                let target = packages::prepare(self.launch.pins(), target, &self.log).await?;
+                self.launch.pins().check_scripts()?;
+                let (transport, process) = self.spawner.spawn(&target, wire.clone()).await?;
                 (client.serve_with_lifecycle(transport, lifecycle).await, Some(process))
             }
             Target::Remote(target) => {

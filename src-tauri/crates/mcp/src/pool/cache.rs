@@ -17,7 +17,7 @@ const RENEW_AFTER: Duration = DAY;
 const USED_LATELY: Duration = DAY.saturating_mul(7);
 const REMOVE_AFTER: Duration = DAY.saturating_mul(60);
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Listing {
     pub route: Route,
     pub revision: String,

@@ -1,6 +1,7 @@
 //! The servers of one project. A server whose tools are known costs nothing until it is called.
 
 mod cache;
+mod pins;
 mod run;
 mod server;
 
@@ -156,7 +157,10 @@ impl Pool {
         let mut changed = false;
         for (id, launch) in wanted {
             let server = match before.remove(&id) {
-                Some(same) if same.serves_for(&launch) => same,
+                Some(same) if same.serves_for(&launch) => {
+                    same.compare_again();
+                    same
+                }
                 replaced => {
                     changed = true;
                     replaced.iter().for_each(|old| old.close());

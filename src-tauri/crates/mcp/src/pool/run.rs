@@ -104,12 +104,16 @@ impl Server {
     async fn list(&self, stop: &CancellationToken, session: &Session) -> Result<(), ServerError> {
         let connection = &session.connection;
         let changes = *connection.wire.tool_changes.borrow();
-        let listing = Arc::new(Listing {
+        let listing = Listing {
             route: session.route,
             revision: connection.revision.clone(),
             instructions: connection.instructions.clone(),
             tools: connection.list_tools().await?,
-        });
+        };
+        let launch = self.launch().clone();
+        let compared = tokio::task::spawn_blocking(move || listing.compared(&launch));
+        // It fails only when the runtime is ending.
+        let listing = compared.await.map_err(|_| ServerError::ServerConnectionLost)?;
         let file = self.listing_file();
         self.update(stop, |inner| {
             inner.set_listing(Some(listing.clone()));

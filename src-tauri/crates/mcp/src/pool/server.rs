@@ -141,13 +141,13 @@ impl Server {
         let file = self.listing_file();
         let mut inner = self.inner.lock();
         if mode != PoolMode::Fresh {
-            inner.listing = file.load().map(Arc::new);
+            inner.listing = self.cached_listing();
         }
         let keep = match mode {
             PoolMode::OnDemand => return,
             PoolMode::Fresh => Keep::Open,
             _ if self.stays_connected() => Keep::Open,
-            _ if inner.listing.is_some() && !file.is_stale() => return,
+            _ if inner.listing.is_some() && !file.is_stale() && !self.lacks_version() => return,
             PoolMode::Window => inner.keep,
             PoolMode::Headless => Keep::Until(Instant::now() + HEADLESS_LINGER),
         };
@@ -264,7 +264,7 @@ impl Server {
 
     pub fn restart(self: &Arc<Self>) {
         // The account may have changed, and one account's tools are not another's.
-        let cached = self.is_remote().then(|| self.listing_file().load().map(Arc::new));
+        let cached = self.is_remote().then(|| self.cached_listing());
         let mut inner = self.inner.lock();
         if matches!(inner.state, State::Closed) {
             return;

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::listing::{ListedTool, ToolList};
 use super::names::exposed_names;
+use super::pins::ToolPin;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tool {
@@ -22,6 +23,7 @@ pub struct Tool {
     /// Always a schema of type `object`.
     pub input_schema: Value,
     pub read_only: bool,
+    pub pin: ToolPin,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -60,7 +62,8 @@ impl Catalog {
                     title: tool.title.clone(),
                     description: tool.description.clone(),
                     input_schema: tool.input_schema.clone(),
-                    read_only: tool.read_only,
+                    read_only: tool.is_read_only(),
+                    pin: tool.pin,
                 }));
             }
         }
@@ -73,7 +76,7 @@ pub(crate) fn tool_views(launch: &Launch, list: &ToolList, servers: &[&str]) -> 
         exposed_name,
         title: tool.title.clone(),
         description: tool.description.clone(),
-        read_only: tool.read_only,
+        read_only: tool.is_read_only(),
         input_schema: tool.input_schema.clone(),
         hidden: hidden(launch, tool),
     };
@@ -82,7 +85,12 @@ pub(crate) fn tool_views(launch: &Launch, list: &ToolList, servers: &[&str]) -> 
 
 pub(crate) fn warnings(launch: &Launch, list: &ToolList) -> Vec<Problem> {
     let unmatched = launch.filter().unmatched(names(list));
-    list.warnings().map(Problem::from).chain(unmatched.into_iter().map(Problem::from)).collect()
+    let changed = list.pin_warning(launch).map(Problem::from);
+    changed
+        .into_iter()
+        .chain(list.warnings().map(Problem::from))
+        .chain(unmatched.into_iter().map(Problem::from))
+        .collect()
 }
 
 fn names(list: &ToolList) -> Vec<&str> {

@@ -7,9 +7,11 @@ use berth_protocol::ServerError;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::pins::{self, ToolPin};
+
 const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ToolList {
     /// Sorted by name, since some servers list in a new order each time and that would spoil the model's cache.
     pub tools: Vec<ListedTool>,
@@ -17,13 +19,19 @@ pub(crate) struct ToolList {
     repeated: Vec<String>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ListedTool {
     pub name: String,
     pub title: Option<String>,
     pub description: String,
     pub input_schema: Value,
     pub read_only: bool,
+    /// As JSON.
+    pub annotations: String,
+    /// Of all that its pin covers.
+    pub digest: String,
+    #[serde(skip)]
+    pub pin: ToolPin,
     odd_hint: bool,
     aside: Option<Aside>,
 }
@@ -81,15 +89,24 @@ impl ListedTool {
             audience.is_some_and(|all| all.iter().all(|one| one != "model")).then_some(Aside::NotForModels)
         };
         let text = |value: &Value| value.as_str().map(|text| secrets.mask(text).into_owned());
-        Self {
+        let mut tool = Self {
             name: name.to_owned(),
             title: text(&raw["title"]).or_else(|| text(&hints["title"])),
             description: text(&raw["description"]).unwrap_or_default(),
             input_schema: schema.unwrap_or_else(|| json!({ "type": "object" })),
             read_only: !odd_hint && hints["readOnlyHint"] == true && hints["destructiveHint"] != true,
+            annotations: pins::in_fixed_order(secrets.mask_json(hints)).to_string(),
+            digest: String::new(),
+            pin: ToolPin::Holds,
             odd_hint,
             aside,
-        }
+        };
+        tool.digest = crate::digest(&[&tool.description, &pins::text(&tool)]);
+        tool
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.read_only && self.pin != ToolPin::Changed
     }
 
     pub fn set_aside(&self) -> Option<ServerError> {

@@ -1,6 +1,7 @@
 //! The three ways to reach a server, each as an rmcp transport.
 
 mod http;
+pub(crate) mod program;
 mod remote;
 mod salvage;
 mod sse;

@@ -1,16 +1,16 @@
 //! A server as a child process, with one message a line.
 
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
 use berth_config::StdioTarget;
-use berth_platform::{ProcessTree, find_program};
+use berth_platform::ProcessTree;
 use berth_protocol::{LogSource, ServerError};
 use futures::{FutureExt, StreamExt, future};
 use rmcp::model::ServerJsonRpcMessage;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, Decoder};
@@ -19,8 +19,7 @@ use tokio_util::sync::DropGuard;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::salvage::{END_BYTES, reply_id};
-use super::{Duplex, INCOMING_MESSAGES, MESSAGE_BYTES, Wire};
-use crate::log::Log;
+use super::{Duplex, INCOMING_MESSAGES, MESSAGE_BYTES, Wire, program};
 
 /// Time for a server to leave by itself once its input is closed.
 const EXIT_WAIT: Duration = Duration::from_secs(1);
@@ -58,7 +57,7 @@ impl Spawner {
         let turn = self.turn.clone().lock_owned().await;
         wire.log.forget_stderr();
         target.environment.iter().for_each(|(_, value)| wire.log.mask_each_line(value));
-        let mut tree = start(target, &wire.log)?;
+        let mut tree = program::start(target, &wire.log)?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (tree.stdin.take(), tree.stdout.take(), tree.stderr.take())
         else {
@@ -86,35 +85,6 @@ impl Spawner {
         };
         Ok((Duplex { wire, send: Box::new(send), incoming }, process))
     }
-}
-
-fn start(target: &StdioTarget, log: &Log) -> Result<ProcessTree, ServerError> {
-    let shown = |path: &std::path::Path| log.clean(&path.to_string_lossy());
-    let name = log.clean(&target.command);
-    if !target.cwd.is_dir() {
-        return Err(ServerError::ServerFolderMissing { folder: shown(&target.cwd) });
-    }
-    let program = match find_program(&target.command, &target.environment, &target.cwd) {
-        Ok(program) => program,
-        // A file that may not be run: trying it gives the system's own reason.
-        Err(_)
-            if target.command.contains(std::path::is_separator)
-                && target.cwd.join(&target.command).exists() =>
-        {
-            target.cwd.join(&target.command)
-        }
-        Err(missing) => {
-            let searched = missing.searched.iter().map(|folder| shown(folder)).collect();
-            return Err(ServerError::CommandNotFound { command: name, searched });
-        }
-    };
-    let mut command = Command::new(&program);
-    command.args(&target.args).current_dir(&target.cwd).env_clear().envs(target.environment.iter());
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let tree = ProcessTree::spawn(command)
-        .map_err(|error| ServerError::ServerNotStarted { command: name, detail: error.to_string() })?;
-    log.write(LogSource::Host, &format!("Started {} in {}", program.display(), target.cwd.display()));
-    Ok(tree)
 }
 
 struct Pipes {

@@ -58,6 +58,11 @@ pub enum AgentError {
     // Why a call asks.
     #[error("This tool is not marked read-only, so it may change something.")]
     NotReadOnly,
+    #[error(
+        "{tool} changed, so it is neither read-only nor allowed by your rules until you have seen how. \
+         Review it in the window, or run `berth mcp approve {server}`."
+    )]
+    ToolChanged { server: String, tool: String },
     #[error("One of your rules says to ask before this call.")]
     RuleAsks { rule: i64 },
     #[error("This call may reach into {folder}, which one of your rules restricts.")]

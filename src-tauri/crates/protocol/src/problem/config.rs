@@ -1,6 +1,8 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::PinError;
+
 /// `at` is a path with a line number, as in `/home/me/shop/.mcp.json:7`.
 #[derive(Clone, Debug, PartialEq, Serialize, TS, thiserror::Error)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -122,11 +124,6 @@ pub enum ConfigError {
     EntryNeedsProject,
     #[error("The working folder {folder} does not exist. Create it, or correct \"cwd\".")]
     EntryFolderMissing { folder: String },
-    #[error(
-        "This server asks for a sandbox, which this version of Berth does not have, so it was not started. \
-         Remove \"sandbox\" to run it without one."
-    )]
-    EntrySandboxUnavailable,
     #[error("No server named {server} is configured.")]
     EntryNotFound { server: String },
 
@@ -190,4 +187,10 @@ pub enum ConfigError {
         "The project's .env changed while you were reviewing it, so nothing was imported. Review it again."
     )]
     ModelImportStale,
+
+    /// Sent under the pin error's own code.
+    #[error(transparent)]
+    #[serde(untagged)]
+    #[ts(skip)]
+    Pin(#[from] PinError),
 }

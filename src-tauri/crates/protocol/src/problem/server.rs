@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::SignInError;
+use super::{PinError, SignInError};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS, thiserror::Error)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -93,6 +93,11 @@ pub enum ServerError {
     #[serde(untagged)]
     #[ts(skip)]
     SignIn(#[from] SignInError),
+    /// Sent under the pin error's own code.
+    #[error(transparent)]
+    #[serde(untagged)]
+    #[ts(skip)]
+    Pin(#[from] PinError),
 }
 
 fn last_words(stderr: &str) -> String {

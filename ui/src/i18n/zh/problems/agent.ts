@@ -27,6 +27,7 @@ export const agent: Wording<AgentError> = {
   classifying: () => "正在用自动模式的模型检查这些调用。",
   asking_again: ({ seconds, attempt, detail }) => `${seconds} 秒后再次请求模型（第 ${attempt} 次重试）。${detail}`,
 
+  tool_changed: ({ tool }) => `${tool} 有改动。在你查看改动之前，它不算只读，你的允许规则对它也不生效。`,
   not_read_only: () => "此工具未标记为只读，可能会做出更改。",
   rule_asks: () => "你的一条规则要求在此调用前询问。",
   rule_folder_reached: ({ folder }) => `此调用可能涉及 ${folder}，而你的一条规则限制了该文件夹。`,

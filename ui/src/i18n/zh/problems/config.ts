@@ -59,8 +59,6 @@ export const config: Wording<ConfigError> = {
   missing_variable: ({ variable }) => `变量 ${variable} 未设置。请在环境变量或 .env 文件中设置。`,
   entry_needs_project: () => "此服务器使用了 ${workspaceFolder}。打开一个文件夹后才能启动。",
   entry_folder_missing: ({ folder }) => `工作目录 ${folder} 不存在。请创建它，或更正 "cwd"。`,
-  entry_sandbox_unavailable: () =>
-    '此服务器要求使用沙箱，而此版本的 Berth 没有沙箱，因此未启动。删除 "sandbox" 即可不用沙箱运行。',
   entry_not_found: ({ server }) => `没有配置名为 ${server} 的服务器。`,
 
   filter_not_allowed: () => '此工具不在服务器的 "allowedTools" 中。',
