@@ -10,6 +10,10 @@ esac
 
 BERTH_TEST_PEERS=$("$(dirname "$0")/peers/install.sh")
 export BERTH_TEST_PEERS
+if [ "${1##*/}" = bench ]; then
+    BERTH_BENCH_HOSTS=$("$(dirname "$0")/bench/install.sh")
+    export BERTH_BENCH_HOSTS
+fi
 
 namespaces=--net
 [ "$(id -u)" = 0 ] || namespaces="--net --map-root-user"

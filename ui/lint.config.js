@@ -10,7 +10,7 @@ export default [
   ...typescript.configs.strict,
   ...svelte.configs.recommended,
   { ignores: ["ui/src/**"], languageOptions: { globals: globals.node } },
-  { files: ["ui/src/**"], languageOptions: { globals: globals.browser } },
+  { files: ["ui/src/**", "tests/bench/page.js"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.svelte", "**/*.svelte.ts"], languageOptions: { parserOptions: { parser: typescript.parser } } },
   {
     files: ["ui/src/**"],

@@ -33,6 +33,12 @@ impl Process {
         (!command.is_empty()).then(|| Self { id, command: command.replace('\0', " ").trim_end().to_owned() })
     }
 
+    /// Its time on a processor so far, in hundredths of a second.
+    pub fn ticks(&self) -> Option<u64> {
+        let stat = self.read("stat")?;
+        stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2).map(|ticks| ticks.parse::<u64>().ok()).sum()
+    }
+
     pub fn read(&self, file: &str) -> Option<String> {
         Some(String::from_utf8_lossy(&fs::read(format!("/proc/{}/{file}", self.id)).ok()?).into_owned())
     }

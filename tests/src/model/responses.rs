@@ -120,7 +120,7 @@ pub(super) fn write(reply: &Reply) -> Frames {
         "status": status,
         "incomplete_details": say.at_limit.then(|| json!({ "reason": "max_output_tokens" })),
         "output": output,
-        "usage": { "input_tokens": input_tokens, "output_tokens": output_tokens },
+        "usage": { "input_tokens": input_tokens, "output_tokens": output_tokens, "total_tokens": input_tokens + output_tokens },
     });
     frames.push(json!({ "type": format!("response.{status}"), "response": response }));
     frames

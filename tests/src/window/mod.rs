@@ -12,6 +12,7 @@ mod find;
 
 use std::net::Ipv4Addr;
 use std::process::Stdio;
+use std::time::Duration;
 use std::{fs, thread};
 
 use fantoccini::elements::Element;
@@ -50,7 +51,12 @@ impl Desktop {
     }
 
     /// Runs a command that opens the window, itself or by starting the program that does.
-    pub async fn open_with(&self, mut command: Command) -> Window<'_> {
+    pub async fn open_with(&self, command: Command) -> Window<'_> {
+        self.open_undisturbed(command, Duration::ZERO).await
+    }
+
+    /// Leaves the app alone for a while before the driver attaches, so that its launch can be timed.
+    pub async fn open_undisturbed(&self, mut command: Command, pause: Duration) -> Window<'_> {
         // The screen and the driver accept anyone who can connect.
         require_isolation();
         // The driver could start the app, but attaching to it lets a test start and end it as a user does.
@@ -59,6 +65,7 @@ impl Desktop {
         command.env("WEBKIT_INSPECTOR_SERVER", format!("127.0.0.1:{inspector}"));
         let log = fs::File::create(self.files().join("app.log")).expect("create the app's log");
         let app = spawn(command.stdout(log.try_clone().expect("share the app's log")).stderr(log));
+        tokio::time::sleep(pause).await;
         let shown = poll(async || {
             let search = spawn(self.sandbox.command("xdotool").arg("getactivewindow"));
             (finish(search).await.code == Some(0)).then_some(())
@@ -81,6 +88,10 @@ impl Desktop {
 }
 
 impl Window<'_> {
+    pub fn process_id(&self) -> i32 {
+        self.app.as_ref().and_then(Child::id).expect("the app runs until it is quit").cast_signed()
+    }
+
     /// What matches now, without waiting.
     pub async fn find_all(&self, find: Find) -> Vec<Element> {
         self.query(&find).await.unwrap_or_else(|error| panic!("look for {find:?}: {error}"))

@@ -9,7 +9,7 @@ mod shell;
 use std::env;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::shell::{built, cargo, command, npm, run};
 
@@ -19,7 +19,7 @@ Usage: cargo xtask COMMAND
   run [--release] [ARGUMENTS]   Build the app and open it. The arguments go to the app.
   demo                          Open the app on a sample project, with a scripted model.
   test                          Run every check and every test.
-  bench [--debug] [ARGUMENTS]   Measure the berth command. The arguments are [--runs N] [DATA_FOLDER].
+  bench [--debug] [ARGUMENTS]   Measure the command and the window. `bench --help` lists the arguments.
 
 Each first installs what it needs.";
 
@@ -74,7 +74,7 @@ fn test() -> Result<()> {
 
     // The quick checks come first, and a failed one does not hide the others.
     let mut tests = cargo("test");
-    tests.args(PACKAGES).arg("--no-fail-fast");
+    tests.args(PACKAGES).args(["--tests", "--no-fail-fast"]);
     if !linux {
         eprintln!("The scenarios need Linux, for its network namespaces and Xvfb, and will be left out.");
         tests.args(["--exclude", "berth-tests"]);
@@ -97,11 +97,15 @@ fn test() -> Result<()> {
 }
 
 fn bench(profile: &str, arguments: &[&str]) -> Result<()> {
-    install::system_packages(&[install::COMPILER])?;
-    run(cargo("build")
-        .args(["--locked", "--profile", profile, "--package", "berth-cli", "--package", "berth-tests"])
-        .args(["--bin", "berth", "--bin", "fixture-server", "--bin", "bench"]))?;
-    run(command(built(profile, "bench")?).args(arguments))
+    ensure!(cfg!(target_os = "linux"), "the benchmark needs Linux, for its network namespaces and /proc");
+    install::system_packages(&[install::COMPILER, install::WEB_VIEW, install::TESTS])?;
+    install::ui_packages()?;
+    let mut build = cargo("build");
+    build.args(PACKAGES).args(["--profile", profile, "--example", "empty-window"]);
+    run(build.args(
+        ["berth", "berth-desktop", "fixture-server", "bench"].iter().flat_map(|name| ["--bin", name]),
+    ))?;
+    run(command(shell::root().join("tests/isolate.sh")).arg(built(profile, "bench")?).args(arguments))
 }
 
 /// The desktop program embeds the result, so this comes before any build of it.

@@ -44,6 +44,8 @@ pub struct Measured {
     pub launch: Duration,
     /// The mean, from the end of a reply to the arrival of the next request.
     pub step: Duration,
+    /// From the end of the last reply to the end of the process.
+    pub ending: Duration,
     pub memory_mib: f64,
     pub first_request_bytes: usize,
     pub server_tools_offered: usize,
@@ -81,7 +83,9 @@ impl Job {
         }
         let memory_mib = memory_mib(id);
         pause.release();
+        let released = Instant::now();
         let finished = finished.await;
+        let ending = released.elapsed();
         ensure!(finished.code == Some(0), "it failed\n{finished}");
 
         let requests = model.requests();
@@ -102,6 +106,7 @@ impl Job {
         Ok(Measured {
             launch: first.received_at - started,
             step: between / self.steps.len().max(1) as u32,
+            ending,
             memory_mib,
             first_request_bytes: first.body_bytes,
             server_tools_offered: first.tool_names.iter().filter(is_from_server).count(),

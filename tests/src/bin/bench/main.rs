@@ -1,9 +1,12 @@
 //! `cargo xtask bench`. `docs/performance.md` has the method and the figures.
 
 mod compare;
+mod history;
 mod hosts;
 mod job;
 mod table;
+mod wide;
+mod window;
 
 use std::path::PathBuf;
 
@@ -17,12 +20,16 @@ enum Part {
     Peers,
     /// The same jobs, for Berth alone
     Alone,
+    /// The window, beside an empty one
+    Window,
+    /// Each feature at its usual size and at ten times that
+    Wide,
 }
 
 #[derive(Parser)]
 #[command(name = "cargo xtask bench")]
 struct Arguments {
-    #[arg(default_values = ["peers"])]
+    #[arg(default_values = ["peers", "window", "wide"])]
     parts: Vec<Part>,
     /// Each figure is the median of this many
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
@@ -40,6 +47,8 @@ async fn main() -> anyhow::Result<()> {
     for part in parts {
         match part {
             Part::Peers => compare::run(&Host::ALL, runs.into(), tools.as_deref()).await?,
+            Part::Window => window::run(runs.into()).await?,
+            Part::Wide => wide::run(runs.into()).await?,
             Part::Alone => compare::run(&[Host::Berth], runs.into(), tools.as_deref()).await?,
         }
     }

@@ -69,6 +69,9 @@ struct Options {
     /// Print this to stderr at the start
     #[arg(long, value_name = "TEXT")]
     stderr: Option<String>,
+    /// Print this many lines to stderr at each call
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    log_lines: usize,
     /// Wait before reading anything
     #[arg(long, value_name = "MS", default_value_t = 0)]
     start_delay_ms: u64,

@@ -61,6 +61,10 @@ fn text(text: impl ToString) -> Value {
 pub async fn call(server: &Server, params: &Value, out: &Out) -> Outcome {
     let string = |name: &str| params["arguments"][name].as_str().unwrap_or_default();
     let number = |name: &str| params["arguments"][name].as_u64().unwrap_or_default();
+    eprint!(
+        "{}",
+        "[debug] a line of the kind that a chatty server prints\n".repeat(server.options.log_lines)
+    );
     Ok(match params["name"].as_str().unwrap_or_default() {
         "add_tool" => {
             server.added_tools.lock().push(string("name").to_owned());
