@@ -46,6 +46,7 @@ impl Server {
         let (id, params) = (&request["id"], &request["params"]);
         let revision = &self.options.revision;
         let capabilities = json!({ "tools": { "listChanged": true } });
+        let instructions = self.options.instructions.as_deref().unwrap_or_default();
         let about = json!({ "name": "fixture", "version": "1" });
         let outcome = match (request["method"].as_str().unwrap_or_default(), self.is_modern()) {
             (_, true) if params["_meta"]["io.modelcontextprotocol/protocolVersion"] != MODERN => Err(
@@ -53,7 +54,7 @@ impl Server {
             ),
             ("server/discover", true) => Ok(json!({
                 "supportedVersions": [MODERN], "capabilities": capabilities, "ttlMs": 0, "cacheScope": "private",
-                "instructions": self.options.instructions, "_meta": { "io.modelcontextprotocol/serverInfo": about },
+                "instructions": instructions, "_meta": { "io.modelcontextprotocol/serverInfo": about },
             })),
             ("server/discover", false) => match self.options.on_probe {
                 OnProbe::Reject => Err(error(-32601, "Method not found")),
@@ -63,7 +64,7 @@ impl Server {
             },
             ("initialize", false) => Ok(json!({
                 "protocolVersion": revision, "capabilities": capabilities, "serverInfo": about,
-                "instructions": self.options.instructions,
+                "instructions": instructions,
             })),
             ("subscriptions/listen", true) => {
                 let mut accepted = subscription(id);
