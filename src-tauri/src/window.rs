@@ -43,12 +43,23 @@ fn on_drag(app: &AppHandle, drag: &DragDropEvent) {
         DragDropEvent::Leave => tell_page(app, "drag-hover", false),
         DragDropEvent::Drop { paths, .. } => {
             tell_page(app, "drag-hover", false);
-            if let Some(folder) = paths.iter().find(|path| path.is_dir()).or(paths.first()) {
+            if let Some(folder) = paths.iter().find(|path| path.is_dir()) {
                 open_folder(app, folder.clone(), None);
+            } else {
+                attach(app.clone(), paths.clone());
             }
         }
         _ => {}
     }
+}
+
+fn attach(app: AppHandle, files: Vec<PathBuf>) {
+    tauri::async_runtime::spawn(async move {
+        let Some(host) = app.try_state::<Host>() else { return };
+        for read in host.attach_files(files).await {
+            report(&app, read.map(|attachment| tell_page(&app, "attached", attachment)));
+        }
+    });
 }
 
 pub fn open_folder(app: &AppHandle, folder: PathBuf, flags: Option<McpFlags>) {

@@ -2,7 +2,7 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import type { ExportFormat, NumberedEvent, Problem, Reply, Request } from "./protocol.generated";
+import type { Attachment, ExportFormat, NumberedEvent, Problem, Reply, Request } from "./protocol.generated";
 
 export type * from "./protocol.generated";
 
@@ -32,6 +32,8 @@ export const saveExport = (conversation: string, format: ExportFormat) =>
 
 export const onDragHover = (handle: (hovering: boolean) => void) =>
   listen<boolean>("drag-hover", (event) => handle(event.payload));
+export const onAttached = (handle: (attachment: Attachment) => void) =>
+  listen<Attachment>("attached", (event) => handle(event.payload));
 export const onProblem = (handle: (problem: Problem) => void) =>
   listen<Problem>("problem", (event) => handle(event.payload));
 

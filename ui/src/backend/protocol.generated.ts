@@ -18,6 +18,16 @@ export type ApprovalMode = "manual" | "auto";
 
 export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, };
 
+/**
+ * Something that goes to the model with a message. It is not masked.
+ */
+export type Attachment = { "type": "text", name: string, text: string, } | { "type": "image", name: string, media_type: string, data: string, };
+
+/**
+ * What a conversation shows of an attachment that was sent.
+ */
+export type AttachmentLabel = { name: string, is_image: boolean, };
+
 export type CallCard = { item: number, 
 /**
  * Absent for a built-in tool.
@@ -61,11 +71,20 @@ export type ChangesReply = never;
 
 export type ChangesRequest = never;
 
-export type ComposeError = never;
+/**
+ * A conversation, or a project's new chat.
+ */
+export type ChatPlace = { project: string | null, conversation: string | null, };
 
-export type ComposeReply = never;
+export type ComposeError = { "code": "attachment_unsupported", name: string, } | { "code": "attachment_too_large", name: string, limit_mib: number, } | { "code": "attachment_unreadable", name: string, detail: string, } | { "code": "attachment_outside", name: string, } | { "code": "attachment_secret", name: string, } | { "code": "too_many_attachments", limit: number, } | { "code": "no_such_message" } | { "code": "turn_running" };
 
-export type ComposeRequest = never;
+export type ComposeReply = { "type": "attachment", "value": Attachment } | { "type": "unsent", "value": Unsent } | { "type": "context_limit", "value": number | null };
+
+export type ComposeRequest = { "type": "submit", conversation: string | null, text: string, attachments: Array<Attachment>, 
+/**
+ * Holds the first step until the servers whose tools are unknown have started.
+ */
+wait_for_servers: boolean, } | { "type": "resend", conversation: string, item: number, text: string | null, } | { "type": "show_branch", conversation: string, item: number, } | { "type": "sent_text", conversation: string, item: number, } | { "type": "sent_image", conversation: string, item: number, position: number, } | { "type": "attach_data", name: string, data: string, } | { "type": "attach_project_file", path: string, } | { "type": "find_files", query: string, } | { "type": "load_unsent", place: ChatPlace, } | { "type": "save_unsent", place: ChatPlace, text: string, attachments: Array<Attachment> | null, } | { "type": "context_limit" };
 
 export type Condition = { "type": "paths_under", folder: string, } | { "type": "urls_on", host: string, } | { "type": "command_prefix", prefix: string, };
 
@@ -130,7 +149,7 @@ export type Item = { id: number,
 /**
  * The trace id of its turn.
  */
-turn: string, at_ms: number, } & ({ "type": "user", text: string, } | { "type": "assistant", text: string, reasoning: string, model: string, usage: Usage, duration_ms: number, } | { "type": "call" } & CallView | { "type": "summary", text: string, } | { "type": "end", end: TurnEnd, usage: Usage, });
+turn: string, at_ms: number, } & ({ "type": "user", text: string, attachments: Array<AttachmentLabel>, } | { "type": "assistant", text: string, reasoning: string, model: string, usage: Usage, duration_ms: number, } | { "type": "call" } & CallView | { "type": "summary", text: string, } | { "type": "end", end: TurnEnd, usage: Usage, });
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -478,6 +497,10 @@ conversations: Array<ConversationSummary>,
  */
 conversation: string | null, page: Page, 
 /**
+ * For each message on its current branch that was edited or retried: every version, oldest first.
+ */
+forks: Array<Array<number>>, 
+/**
  * Turns, drafts and questions are those of every project.
  */
 turns: { [key in string]: TurnView }, drafts: { [key in string]: Draft }, questions: Array<Question>, 
@@ -563,6 +586,11 @@ waiting: Problem | null, running: Array<RunningCall>,
  * Messages typed during the turn, which join it at the next step.
  */
 queued: Array<string>, };
+
+/**
+ * What waits in the composer. It is not masked.
+ */
+export type Unsent = { text: string, attachments: Array<Attachment>, };
 
 export type Usage = { 
 /**

@@ -6,13 +6,14 @@
   import Fold from "./Fold.svelte";
   import type { Row } from "./rows";
   import TurnEnding from "./TurnEnding.svelte";
+  import UserMessage from "./UserMessage.svelte";
 
   const { row }: { row: Row } = $props();
 </script>
 
 <div class="entry stack" data-item={row.type === "assistant" && !row.item ? "draft" : row.type}>
   {#if row.type === "user"}
-    <p class="mine wrap">{row.text}</p>
+    <UserMessage message={row} />
   {:else if row.type === "assistant"}
     {const text = $derived((row.item ?? app.draft)?.text ?? "")}
     {const reasoning = $derived((row.item ?? app.draft)?.reasoning.trim())}
@@ -35,12 +36,5 @@
   .entry {
     gap: 6px;
     padding-bottom: 14px;
-  }
-  .mine {
-    justify-self: end;
-    max-width: 78%;
-    padding: 9px 14px;
-    border-radius: 14px;
-    background: var(--sunk);
   }
 </style>

@@ -1,11 +1,13 @@
 <script lang="ts">
+  import RotateCcw from "@lucide/svelte/icons/rotate-ccw";
   import { formatUsage } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import ModelRemedy from "../models/ModelRemedy.svelte";
   import { app } from "../state/app.svelte";
-  import { act } from "../state/notices.svelte";
+  import { act, report } from "../state/notices.svelte";
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
+  import { retry } from "./branches.svelte";
   import { describeEnd } from "./describe";
   import type { ItemOf } from "./rows";
 
@@ -23,15 +25,29 @@
   }
 </script>
 
+{#snippet again()}
+  <button
+    class="button flat square compact"
+    aria-label={t.compose.retry}
+    title={t.compose.retry}
+    disabled={app.turn !== undefined}
+    onclick={() => retry(item.id).catch(report)}
+  >
+    <RotateCcw />
+  </button>
+{/snippet}
+
 <div data-outcome={end.type}>
   {#if end.type === "answered"}
     <div class="row footer small dim">
       {#if answer}<CopyButton text={answer} label={t.chat.copyAnswer} />{/if}
+      {@render again()}
       {formatUsage(item.usage)}
     </div>
   {:else}
     <Callout tone={end.type === "failed" ? "bad" : end.type === "stopped" ? "plain" : "warn"} text={describeEnd(end)}>
       {#if canContinue && end.type === "failed"}<ModelRemedy problem={end.problem} />{/if}
+      {@render again()}
       {#if canContinue}<button class="button" onclick={resume}>{t.chat.continue}</button>{/if}
     </Callout>
   {/if}

@@ -1,16 +1,23 @@
 <script lang="ts">
   import FolderOpen from "@lucide/svelte/icons/folder-open";
-  import { onDragHover } from "../backend";
+  import { onAttached, onDragHover } from "../backend";
+  import { unsent } from "../chat/unsent.svelte";
   import { t } from "../i18n/index.svelte";
   import { report } from "../state/notices.svelte";
+  import { view } from "../state/view.svelte";
   import Empty from "../widgets/Empty.svelte";
 
   let hovering = $state(false);
   onDragHover((now) => (hovering = now)).catch(report);
+  onAttached((attachment) => {
+    unsent.here.attach(attachment);
+    view.page = "chat";
+    view.focusRequests += 1;
+  }).catch(report);
 </script>
 
 {#if hovering}
-  <div class="overlay" role="status"><Empty icon={FolderOpen} title={t.shell.drop} hint={t.shell.dropHint} /></div>
+  <div class="overlay" role="status"><Empty icon={FolderOpen} title={t.compose.drop} hint={t.compose.dropHint} /></div>
 {/if}
 
 <style>

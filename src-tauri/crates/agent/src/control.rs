@@ -6,6 +6,8 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use crate::UserMessage;
+
 /// Make a new one for each turn.
 #[derive(Clone, Default)]
 pub struct TurnControl(Arc<Shared>);
@@ -19,7 +21,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Inbox {
-    messages: Vec<String>,
+    messages: Vec<UserMessage>,
     closed: bool,
 }
 
@@ -28,15 +30,15 @@ impl TurnControl {
         self.0.stop.cancel();
     }
 
-    /// Queues a message for the next step. Gives it back if the turn is ending: start a new one with it.
-    pub fn join(&self, text: String) -> Result<(), String> {
+    /// Queues a message for the next step. False if the turn is ending: start a new one with it.
+    pub fn join(&self, message: &UserMessage) -> bool {
         let mut inbox = self.0.inbox.lock();
         if inbox.closed || self.0.stop.is_cancelled() {
-            return Err(text);
+            return false;
         }
-        inbox.messages.push(text);
+        inbox.messages.push(message.clone());
         self.0.arrival.notify_one();
-        Ok(())
+        true
     }
 
     pub(crate) fn stop_token(&self) -> &CancellationToken {
@@ -48,10 +50,10 @@ impl TurnControl {
     }
 
     pub(crate) fn queued(&self) -> Vec<String> {
-        self.0.inbox.lock().messages.clone()
+        self.0.inbox.lock().messages.iter().map(UserMessage::gist).collect()
     }
 
-    pub(crate) fn take(&self) -> Vec<String> {
+    pub(crate) fn take(&self) -> Vec<UserMessage> {
         std::mem::take(&mut self.0.inbox.lock().messages)
     }
 

@@ -19,7 +19,7 @@ use tokio::sync::Notify;
 use crate::calls::Call;
 use crate::limits::add_usage;
 use crate::masking::Mask;
-use crate::{Front, TurnControl, TurnSetup, transcript};
+use crate::{Front, TurnControl, TurnSetup, UserMessage, transcript};
 
 /// A command can print far faster than a window can paint.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
@@ -76,8 +76,21 @@ impl Journal {
     }
 
     /// The model gets the text as it was typed.
-    pub fn add_user(&self, text: String) -> Result<Stored, AgentError> {
-        self.add(Some(ItemBody::User { text: text.clone() }), Message::user(text), None)
+    pub fn add_user(&self, message: UserMessage) -> Result<Stored, AgentError> {
+        let (body, message) = message.into_forms();
+        self.add(Some(body), message, None)
+    }
+
+    /// Begins a new branch with this message, in place of an earlier one.
+    pub fn replace_user(&self, replaced: ItemId, message: UserMessage) -> Result<(), AgentError> {
+        let (body, message) = message.into_forms();
+        let body = body.masked(&self.secrets());
+        let entry = Entry { body: Some(&body), message: Some(encode(&message)), detail: None };
+        let items = [NewItem { entry, covers_to: None }];
+        self.store.show_branch(&self.conversation, replaced)?;
+        self.store.append_instead(&self.conversation, replaced, &self.trace_id, now_ms(), &items)?;
+        self.front.branch_changed();
+        Ok(())
     }
 
     /// A remark of Berth's own, which only the model sees.
@@ -166,8 +179,8 @@ impl Journal {
                 .for_each(|item| self.emit_item(item));
         }
         // What the user typed is kept, although this turn will not answer it.
-        for text in self.control.take() {
-            self.add_user(text)?;
+        for message in self.control.take() {
+            self.add_user(message)?;
         }
         let body = ItemBody::End { end: end.clone(), usage: self.usage() };
         self.append(vec![Entry { body: Some(&body), ..Entry::default() }], None).map(drop)

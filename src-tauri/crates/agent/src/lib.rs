@@ -4,6 +4,7 @@
 //! as an event, a page or an export has had its secrets masked.
 
 mod approval;
+pub mod attachments;
 mod briefing;
 mod by_hand;
 mod calls;
@@ -23,6 +24,7 @@ mod summary;
 mod tool;
 pub mod transcript;
 mod turn;
+mod user_message;
 mod validation;
 
 pub use by_hand::{run_by_hand, search_tools};
@@ -30,3 +32,4 @@ pub use control::TurnControl;
 pub use gate::checked_rule;
 pub use setup::{Attendance, Front, TurnSetup};
 pub use turn::run_turn;
+pub use user_message::UserMessage;

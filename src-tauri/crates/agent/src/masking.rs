@@ -78,7 +78,11 @@ impl Mask for Item {
 impl Mask for ItemBody {
     fn mask(&mut self, secrets: &Secrets) {
         match self {
-            Self::User { text } | Self::Summary { text } => text.mask(secrets),
+            Self::User { text, attachments } => {
+                text.mask(secrets);
+                attachments.iter_mut().for_each(|attachment| attachment.name.mask(secrets));
+            }
+            Self::Summary { text } => text.mask(secrets),
             Self::Assistant { text, reasoning, .. } => {
                 [text, reasoning].into_iter().for_each(|text| text.mask(secrets))
             }

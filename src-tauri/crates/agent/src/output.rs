@@ -123,7 +123,7 @@ impl Output {
 }
 
 /// Servers also send base64 in lines, without padding, or as a `data:` address.
-fn decode(data: &str) -> Result<Vec<u8>, base64::DecodeError> {
+pub(crate) fn decode(data: &str) -> Result<Vec<u8>, base64::DecodeError> {
     let data = data.split_once(";base64,").map_or(data, |(_, data)| data);
     let bare: Vec<u8> = data.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
     base64::prelude::BASE64_STANDARD_NO_PAD.decode(bare)

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use berth_config::{Home, NamePattern, Secrets};
 use berth_llm::Model;
@@ -28,8 +27,6 @@ pub struct TurnSetup {
     /// Judges calls in Auto mode. Without one, those calls ask.
     pub classifier: Option<Model>,
     pub pool: Pool,
-    /// How long the first step waits for servers whose tools have never been seen.
-    pub server_wait: Duration,
     /// The servers that are not in the pool.
     pub unavailable: Vec<ServerView>,
     /// The MCP config files in use, `--mcp-config` included. Writing to one always asks.
@@ -58,6 +55,9 @@ pub enum Attendance {
 pub trait Front: Send + Sync {
     /// Gets `Item`, `Delta`, `DraftDropped`, `Turn` and `Rules`.
     fn emit(&self, event: Event);
+
+    /// The items that were emitted so far may no longer be on the conversation's current branch.
+    fn branch_changed(&self) {}
 
     /// Dropping the sender means no. The turn drops the receiver when it no longer needs the answer.
     fn ask(&self, ask: Ask, real_arguments: Value) -> oneshot::Receiver<Answer>;

@@ -24,7 +24,7 @@ use crate::limits::{Clock, Tally};
 use crate::offer::Offer;
 use crate::summary::Pressure;
 use crate::validation::Validators;
-use crate::{TurnSetup, transcript};
+use crate::{TurnSetup, UserMessage, transcript};
 
 /// How often one step is summarised and sent again after the provider found it too long.
 const MAX_OVERFLOWS: u32 = 3;
@@ -47,23 +47,27 @@ pub(crate) struct Turn {
     pub rule_uses: Mutex<HashMap<RuleId, u32>>,
 }
 
-/// Runs one turn to its end, which it also stores and emits. With no text it goes on where the last one ended.
-pub async fn run_turn(setup: TurnSetup, text: Option<String>) -> TurnEnd {
+/// Runs one turn to its end, which it also stores and emits. With no message it goes on where the last one ended.
+pub async fn run_turn(setup: TurnSetup, message: Option<UserMessage>) -> TurnEnd {
     let turn = Turn::new(setup);
     let ended = tokio::select! {
         biased;
         never = turn.keep_time() => never,
-        ended = turn.run(text) => ended,
+        ended = turn.run(message) => ended,
         never = turn.journal.relay_changes() => never,
     };
     turn.journal.end(ended.unwrap_or_else(|problem| TurnEnd::Failed { problem }))
 }
 
 impl Turn {
-    async fn run(&self, text: Option<String>) -> Result<TurnEnd, Problem> {
+    async fn run(&self, message: Option<UserMessage>) -> Result<TurnEnd, Problem> {
         let (journal, control) = (&self.journal, &self.setup.control);
-        let mut history = self.begin(text)?;
-        self.wait_for_servers().await;
+        let waits = message.as_ref().is_some_and(|message| message.wait_for_servers);
+        let mut history = self.begin(message)?;
+        if waits {
+            let settled = journal.waiting(AgentError::WaitingForServers, self.setup.pool.settled());
+            self.halt.run_until_cancelled(settled).await;
+        }
         let mut briefing = Briefing::load(self)?;
         loop {
             if let Some(end) = self.reason_to_end() {
@@ -72,8 +76,8 @@ impl Turn {
             if let Some(change) = briefing.refresh(self)? {
                 history.push(journal.add_note(change)?);
             }
-            for text in control.take() {
-                history.push(journal.add_user(text)?);
+            for message in control.take() {
+                history.push(journal.add_user(message)?);
             }
             journal.begin_step();
 
@@ -173,14 +177,18 @@ impl Turn {
         }
     }
 
-    fn begin(&self, text: Option<String>) -> Result<History, AgentError> {
+    fn begin(&self, message: Option<UserMessage>) -> Result<History, AgentError> {
         let (store, conversation) = (&self.setup.store, &self.setup.conversation.id);
         for item in transcript::recover(store, conversation)? {
             self.journal.emit_item(item);
         }
+        if let Some(replaced) = message.as_ref().and_then(|message| message.replaces) {
+            self.journal.replace_user(replaced, message.unwrap_or_default())?;
+            return History::load(store, conversation);
+        }
         let mut history = History::load(store, conversation)?;
-        match text {
-            Some(text) => history.push(self.journal.add_user(text)?),
+        match message {
+            Some(message) => history.push(self.journal.add_user(message)?),
             // Providers refuse a conversation that ends with the model's own words.
             None if matches!(history.messages().last(), None | Some(Message::Assistant(_))) => {
                 history.push(self.journal.add_note("The user asks you to continue.".into())?);
@@ -188,15 +196,6 @@ impl Turn {
             None => {}
         }
         Ok(history)
-    }
-
-    async fn wait_for_servers(&self) {
-        let settled = tokio::time::timeout(self.setup.server_wait, self.setup.pool.settled());
-        let waited =
-            self.halt.run_until_cancelled(self.journal.waiting(AgentError::WaitingForServers, settled));
-        if let Some(Err(_)) = waited.await {
-            tracing::info!("Going on without the servers that are still starting.");
-        }
     }
 
     /// Halts the turn at its time limit. It never returns, because the turn still has to close its calls.

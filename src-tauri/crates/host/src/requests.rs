@@ -40,7 +40,7 @@ impl Host {
                 )?));
             }
             Request::SendMessage { conversation, text } => {
-                return Ok(Reply::Text(self.send(conversation, Some(text)).await?));
+                return Ok(Reply::Text(self.send(conversation, Some(text.into())).await?));
             }
             Request::CallArguments { question } => return Ok(Reply::Json(self.real_arguments(question)?)),
             Request::CallDetail { conversation, item } => {

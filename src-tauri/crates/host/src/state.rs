@@ -190,6 +190,7 @@ impl Host {
         snapshot.conversations = store.list(state.shown_key().as_deref())?;
         if let Some(conversation) = &state.shown_conversation {
             snapshot.page = berth_agent::transcript::page(store, conversation, None, &state.secrets())?;
+            snapshot.forks = store.forks(conversation)?;
         }
         Ok(())
     }

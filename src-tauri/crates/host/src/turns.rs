@@ -1,14 +1,13 @@
 //! Starting and following turns. Any number run at once, one to a conversation.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use berth_agent::{Attendance, Front, TurnControl, TurnSetup, transcript};
+use berth_agent::{Attendance, Front, TurnControl, TurnSetup, UserMessage, transcript};
 use berth_config::{NamePattern, Plan};
 use berth_platform::now_ms;
 use berth_protocol::{
-    Answer, Ask, ConversationId, ConversationSummary, Draft, Event, ExportFormat, HostError, ItemBody,
-    TurnView,
+    Answer, Ask, ComposeError, ConversationId, ConversationSummary, Draft, Event, ExportFormat, HostError,
+    ItemBody, TurnView,
 };
 use serde_json::Value;
 use tokio::sync::oneshot;
@@ -39,15 +38,15 @@ impl Host {
         Ok(transcript::export(&self.0.store, conversation, format, &self.secrets())?)
     }
 
-    /// With no text, the conversation goes on from where it is.
+    /// With no message, the conversation goes on from where it is.
     pub(crate) async fn send(
         &self,
         conversation: Option<ConversationId>,
-        text: Option<String>,
+        message: Option<UserMessage>,
     ) -> Result<ConversationId> {
-        match &text {
-            Some(text) if text.trim().is_empty() => return Err(HostError::MessageEmpty.into()),
-            Some(text) if text.len() > (MAX_MESSAGE_MIB as usize) << 20 => {
+        match &message {
+            Some(message) if message.is_empty() => return Err(HostError::MessageEmpty.into()),
+            Some(message) if message.text.len() > (MAX_MESSAGE_MIB as usize) << 20 => {
                 return Err(HostError::MessageTooLarge { limit_mib: MAX_MESSAGE_MIB }.into());
             }
             _ => {}
@@ -55,17 +54,18 @@ impl Host {
         let ready = self.shown().await;
         let _starting = self.0.starting_turn.lock().await;
         if let Some(id) = &conversation
-            && self.join(id, text.as_deref()).await
+            && self.join(id, message.as_ref()).await?
         {
             return Ok(id.clone());
         }
-        let setup = self.set_up(ready, conversation.as_deref(), text.as_deref().unwrap_or_default()).await?;
+        let gist = message.as_ref().map(UserMessage::gist).unwrap_or_default();
+        let setup = self.set_up(ready, conversation.as_deref(), &gist).await?;
         let id = setup.conversation.id.clone();
         self.register(&setup, conversation.is_none())?;
 
         let ending = Ending { host: self.clone(), conversation: id.clone() };
         self.0.tasks.spawn(async move {
-            berth_agent::run_turn(setup, text).await;
+            berth_agent::run_turn(setup, message).await;
             drop(ending);
         });
         Ok(id)
@@ -77,15 +77,18 @@ impl Host {
         }
     }
 
-    /// Hands the text to the conversation's turn. False if it has none, or once one that was ending has ended.
-    async fn join(&self, conversation: &str, text: Option<&str>) -> bool {
+    /// Hands the message to the conversation's turn. False if it has none, or once one that was ending has ended.
+    async fn join(&self, conversation: &str, message: Option<&UserMessage>) -> Result<bool> {
         let over = match self.0.state.lock().turns.get(conversation) {
-            None => return false,
-            Some(turn) if text.is_none_or(|text| turn.control.join(text.to_owned()).is_ok()) => return true,
+            None => return Ok(false),
+            Some(_) if message.is_some_and(|message| message.replaces.is_some()) => {
+                return Err(ComposeError::TurnRunning.into());
+            }
+            Some(turn) if message.is_none_or(|message| turn.control.join(message)) => return Ok(true),
             Some(turn) => turn.over.clone(),
         };
         over.cancelled().await;
-        false
+        Ok(false)
     }
 
     async fn set_up(&self, ready: Ready, conversation: Option<&str>, text: &str) -> Result<TurnSetup> {
@@ -118,9 +121,8 @@ impl Host {
             claim: store.claim(&conversation.id)?,
             front: Arc::new(TurnFront { host: self.clone(), conversation: conversation.id.clone() }),
             home: self.0.home.clone(),
-            environment: self.surroundings().await.environment.clone(),
+            environment: self.shell_environment().await,
             folder: open.project.as_ref().map(|project| project.folder().to_owned()),
-            server_wait: Duration::ZERO,
             unavailable: blocked.map(|server| open.server_view(server, None)).collect(),
             config_files: loaded.watched.clone(),
             instructions: loaded.instructions.clone(),
@@ -202,6 +204,10 @@ impl Front for TurnFront {
             }
         }
         state.emit(&event);
+    }
+
+    fn branch_changed(&self) {
+        self.host.publish_branch(&self.conversation);
     }
 
     fn ask(&self, ask: Ask, real_arguments: Value) -> oneshot::Receiver<Answer> {

@@ -60,16 +60,26 @@ pub(crate) struct Choice<'a> {
     pub listed_context: Option<u64>,
 }
 
+/// The user's figure wins over the provider's, and that over ours.
+pub(crate) fn context_tokens(
+    facts: &Facts,
+    wire: Wire,
+    listed: Option<u64>,
+    settings: &Settings,
+) -> Option<u64> {
+    (settings.context_tokens.filter(|tokens| *tokens > 0))
+        .or((wire == Wire::Ollama).then_some(OLLAMA_CONTEXT_TOKENS))
+        .or(listed)
+        .or(facts.context_tokens)
+}
+
 impl Model {
     pub(crate) fn new(client: reqwest::Client, choice: Choice, settings: &Settings) -> Self {
         let Choice { endpoint, model, local, listed_context } = choice;
         let name = format!("{}:{model}", endpoint.provider);
         let quirks = Quirks::of(&endpoint.provider, model);
         let mut facts = Facts::of(&name);
-        facts.context_tokens = (settings.context_tokens.filter(|tokens| *tokens > 0))
-            .or((endpoint.wire == Wire::Ollama).then_some(OLLAMA_CONTEXT_TOKENS))
-            .or(listed_context)
-            .or(facts.context_tokens);
+        facts.context_tokens = context_tokens(&facts, endpoint.wire, listed_context, settings);
         let tuning = Tuning {
             temperature: settings
                 .temperature

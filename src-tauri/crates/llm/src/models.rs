@@ -14,8 +14,9 @@ use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::endpoint::{Endpoint, is_loopback, key_secrets, shown};
+use crate::facts::Facts;
 use crate::failure::Failure;
-use crate::model::Choice;
+use crate::model::{Choice, context_tokens};
 use crate::presets::PRESETS;
 use crate::provider::Provider;
 use crate::{Message, Model, Patience, Prompt, http, listing};
@@ -108,6 +109,15 @@ impl Models {
         let name = self.current(name).ok_or(ModelError::NoModel)?;
         let (provider, model) = self.find(&name)?;
         self.model(provider, self.endpoint(provider, None)?, model, settings)
+    }
+
+    /// How much the default model can take, if that is known. The keychain is not touched.
+    pub fn context_tokens(&self, settings: &Settings) -> Option<u64> {
+        let current = self.current(None)?;
+        let (provider, model) = self.find(&current).ok()?;
+        let name = format!("{}:{model}", provider.id);
+        let listed = self.0.context_tokens.lock().get(&name).copied();
+        context_tokens(&Facts::of(&name), provider.wire(), listed, settings)
     }
 
     /// Fetches the names of a provider's models, as the form describes it. Nothing is saved.

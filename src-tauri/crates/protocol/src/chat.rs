@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{FileChange, Problem, Usage};
+use crate::{AttachmentLabel, FileChange, Problem, Usage};
 
 pub type ConversationId = String;
 /// Grows with each item of a conversation.
@@ -41,6 +41,8 @@ pub struct Item {
 pub enum ItemBody {
     User {
         text: String,
+        #[serde(default)]
+        attachments: Vec<AttachmentLabel>,
     },
     /// One step of the model. The calls that it asks for follow as items of their own.
     Assistant {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    ConversationId, ConversationSummary, Draft, Item, ModelsView, Page, Problem, ProjectInfo, ProjectView,
-    Question, QuestionId, Rule, Settings, TurnView,
+    ConversationId, ConversationSummary, Draft, Item, ItemId, ModelsView, Page, Problem, ProjectInfo,
+    ProjectView, Question, QuestionId, Rule, Settings, TurnView,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -23,6 +23,8 @@ pub struct Snapshot {
     /// The conversation on show. Absent for a new chat.
     pub conversation: Option<ConversationId>,
     pub page: Page,
+    /// For each message on its current branch that was edited or retried: every version, oldest first.
+    pub forks: Vec<Vec<ItemId>>,
     /// Turns, drafts and questions are those of every project.
     pub turns: BTreeMap<ConversationId, TurnView>,
     pub drafts: BTreeMap<ConversationId, Draft>,

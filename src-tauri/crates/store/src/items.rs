@@ -1,8 +1,8 @@
 //! The items of a conversation. One row holds both what the user sees and what the model is sent,
-//! so a crash cannot leave one without the other.
+//! so a crash cannot leave one without the other. Lists hold the current branch only.
 
 use berth_protocol::{CallDetail, Item, ItemBody, ItemId, Page};
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,6 +34,37 @@ fn json(value: Option<&impl Serialize>) -> serde_json::Result<Option<String>> {
     value.map(serde_json::to_string).transpose()
 }
 
+pub(crate) fn insert(
+    connection: &Connection,
+    conversation: &str,
+    turn: &str,
+    now_ms: u64,
+    items: &[NewItem],
+) -> Attempt<Vec<ItemId>> {
+    let now_ms = now_ms.cast_signed();
+    let mut insert = connection.prepare_cached(
+        "INSERT INTO items (conversation, turn, at_ms, covers_to, body, message, detail)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
+    )?;
+    let mut ids = Vec::with_capacity(items.len());
+    for NewItem { entry, covers_to } in items {
+        let (body, detail) = (json(entry.body)?, json(entry.detail)?);
+        ids.push(insert.insert(params![
+            conversation,
+            turn,
+            now_ms,
+            covers_to,
+            body,
+            entry.message,
+            detail
+        ])?);
+    }
+    connection
+        .prepare_cached("UPDATE conversations SET updated_ms = ? WHERE id = ?")?
+        .execute(params![now_ms, conversation])?;
+    Ok(ids)
+}
+
 impl Store {
     /// Stores all of the items or none, and gives their ids.
     pub fn append(
@@ -43,29 +74,9 @@ impl Store {
         now_ms: u64,
         items: &[NewItem],
     ) -> Result<Vec<ItemId>> {
-        let now_ms = now_ms.cast_signed();
         self.with(|connection| {
             let transaction = connection.transaction()?;
-            let mut ids = Vec::with_capacity(items.len());
-            for NewItem { entry, covers_to } in items {
-                let mut insert = transaction.prepare_cached(
-                    "INSERT INTO items (conversation, turn, at_ms, covers_to, body, message, detail)
-                     VALUES (?, ?, ?, ?, ?, ?, ?)",
-                )?;
-                let (body, detail) = (json(entry.body)?, json(entry.detail)?);
-                ids.push(insert.insert(params![
-                    conversation,
-                    turn,
-                    now_ms,
-                    covers_to,
-                    body,
-                    entry.message,
-                    detail
-                ])?);
-            }
-            transaction
-                .prepare_cached("UPDATE conversations SET updated_ms = ? WHERE id = ?")?
-                .execute(params![now_ms, conversation])?;
+            let ids = insert(&transaction, conversation, turn, now_ms, items)?;
             transaction.commit()?;
             Ok(ids)
         })
@@ -89,7 +100,7 @@ impl Store {
         self.with(|connection| {
             let mut query = connection.prepare_cached(
                 "SELECT id, turn, at_ms, body FROM items
-                 WHERE conversation = ? AND id < ? AND body IS NOT NULL ORDER BY id DESC",
+                 WHERE conversation = ? AND aside_after IS NULL AND id < ? AND body IS NOT NULL ORDER BY id DESC",
             )?;
             let mut rows = query.query(params![conversation, before.unwrap_or(ItemId::MAX)])?;
             let mut page = Page::default();
@@ -114,13 +125,17 @@ impl Store {
     pub fn user_texts(&self, conversation: &str, limit: u32) -> Result<Vec<String>> {
         self.with(|connection| {
             let mut query = connection.prepare_cached(
-                "SELECT body ->> 'text' FROM items WHERE conversation = ? AND body ->> 'type' = 'user'
-                 ORDER BY id DESC LIMIT ?",
+                "SELECT body ->> 'text' FROM items
+                 WHERE conversation = ? AND aside_after IS NULL AND body ->> 'type' = 'user' ORDER BY id DESC LIMIT ?",
             )?;
             Ok(query
                 .query_map(params![conversation, limit], |row| row.get(0))?
                 .collect::<rusqlite::Result<_>>()?)
         })
+    }
+
+    pub fn body(&self, conversation: &str, item: ItemId) -> Result<Option<ItemBody>> {
+        self.column("SELECT body FROM items WHERE conversation = ? AND id = ?", conversation, item)
     }
 
     pub fn detail(&self, conversation: &str, item: ItemId) -> Result<Option<CallDetail>> {
@@ -144,12 +159,14 @@ impl Store {
             };
             let mut messages = read(
                 "SELECT covers_to, message FROM items INDEXED BY summaries
-                 WHERE conversation = ? AND covers_to IS NOT NULL AND id > ? ORDER BY id DESC LIMIT 1",
+                 WHERE conversation = ? AND covers_to IS NOT NULL AND aside_after IS NULL AND id > ?
+                 ORDER BY id DESC LIMIT 1",
                 0,
             )?;
             messages.extend(read(
                 "SELECT id, message FROM items
-                 WHERE conversation = ? AND id > ? AND covers_to IS NULL AND message IS NOT NULL ORDER BY id",
+                 WHERE conversation = ? AND aside_after IS NULL AND id > ? AND covers_to IS NULL
+                 AND message IS NOT NULL ORDER BY id",
                 messages.first().map_or(0, |summary| summary.item),
             )?);
             Ok(messages)

@@ -3,6 +3,7 @@
 //! Calls are synchronous and short. What a call has written survives the death of the process.
 //! The store knows nothing of models: their messages are text to it.
 
+mod branches;
 mod claim;
 mod conversations;
 mod items;
@@ -12,6 +13,7 @@ mod rules;
 mod state;
 #[cfg(test)]
 mod tests;
+mod unsent;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

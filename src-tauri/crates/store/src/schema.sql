@@ -23,6 +23,8 @@ CREATE TABLE items (
     at_ms INTEGER NOT NULL,
     -- Set on a summary: its message stands for the messages up to this item.
     covers_to INTEGER,
+    -- Null on the current branch. On any other: the item that this one follows, or 0 if it is the first.
+    aside_after INTEGER,
     -- What the user sees, masked. Null for a message that only the model sees.
     body TEXT,
     -- What the model is sent, not masked. Null for the end of a turn, and for a call with no result yet.
@@ -30,7 +32,7 @@ CREATE TABLE items (
     -- A call's arguments and output, masked.
     detail TEXT
 ) STRICT;
-CREATE INDEX items_by_conversation ON items (conversation);
+CREATE INDEX items_by_conversation ON items (conversation, aside_after);
 CREATE INDEX summaries ON items (conversation) WHERE covers_to IS NOT NULL;
 
 -- The trace names rules by id, so an id is never used twice.
@@ -39,6 +41,15 @@ CREATE TABLE rules (
     project TEXT,
     conversation TEXT REFERENCES conversations ON DELETE CASCADE,
     rule TEXT NOT NULL
+) STRICT;
+
+-- What waits in the composer of a conversation, or of a project's new chat.
+CREATE TABLE unsent (
+    place TEXT NOT NULL,
+    part TEXT NOT NULL,
+    conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+    value TEXT NOT NULL,
+    PRIMARY KEY (place, part)
 ) STRICT;
 
 CREATE TABLE projects (

@@ -17,7 +17,7 @@ fn fresh() -> (TempDir, Store, String) {
 }
 
 fn say(store: &Store, chat: &str, text: &str, covers_to: Option<ItemId>) -> ItemId {
-    let body = ItemBody::User { text: text.into() };
+    let body = ItemBody::User { text: text.into(), attachments: Vec::new() };
     let entry = Entry { body: Some(&body), message: Some(format!("{text:?}")), detail: None };
     store.append(chat, "turn", 5, &[NewItem { entry, covers_to }]).unwrap()[0]
 }

@@ -15,6 +15,12 @@ const MAX_SIDE: u32 = 1568;
 const MAX_BYTES: usize = 1 << 20;
 const JPEG_QUALITY: u8 = 80;
 
+/// Whether the bytes begin as an image that [`fit_image`] reads.
+pub fn is_image(bytes: &[u8]) -> bool {
+    use ImageFormat::{Gif, Jpeg, Png, WebP};
+    matches!(image::guess_format(bytes), Ok(Png | Jpeg | Gif | WebP))
+}
+
 /// The media type and bytes of a PNG or JPEG that every provider accepts. Decoding takes a while, so async
 /// callers use `spawn_blocking`.
 pub fn fit_image(bytes: &[u8]) -> Result<(&'static str, Vec<u8>), ToolError> {

@@ -4,6 +4,7 @@
 mod builtin;
 mod edit;
 mod error;
+mod find_files;
 mod grep;
 mod images;
 mod paths;
@@ -18,9 +19,11 @@ mod workspace;
 
 pub use builtin::Builtin;
 pub use error::ToolError;
-pub use images::fit_image;
+pub use find_files::find_files;
+pub use images::{fit_image, is_image};
 pub use paths::{is_secret_file, resolve_path};
 pub use preview::{ChangeTool, preview_change};
 pub use results::{LARGE_RESULT_BYTES, excerpt, find, page};
 pub use search::{Document, SearchIndex, server_blurb};
+pub use text_file::as_text;
 pub use workspace::{OnOutput, RunOptions, Workspace};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use encoding_rs::UTF_8;
+use encoding_rs::{GB18030, UTF_8};
 
 use crate::ToolError;
 use crate::paths::Inside;
@@ -56,6 +56,13 @@ pub(crate) fn read(file: &Inside) -> Result<TextFile, ToolError> {
         return Err(ToolError::Binary(file.given.clone()));
     }
     Ok(read)
+}
+
+/// The text that the bytes spell in UTF-8, UTF-16 with its mark, or the encoding of Chinese Windows.
+pub fn as_text(bytes: &[u8]) -> Option<String> {
+    let (text, ..) =
+        [UTF_8, GB18030].into_iter().map(|encoding| encoding.decode(bytes)).find(|(.., lossy)| !lossy)?;
+    (!text.contains('\0')).then(|| text.into_owned())
 }
 
 /// The text of a file that is about to change, or `None` if there is no such file yet.

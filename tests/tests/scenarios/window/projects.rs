@@ -56,8 +56,8 @@ async fn a_dropped_file_and_a_broken_server_each_say_what_is_wrong() {
 
     let window = desktop.open(&user, &[]).await;
     window.click(button("Skip for now")).await;
-    desktop.drop_on_window(&user.write("notes.txt", "")).await;
-    assert!(window.text_of(role("alert", "")).await.contains("notes.txt"));
+    desktop.drop_on_window(&user.write("notes.bin", [0, 1, 2])).await;
+    assert!(window.text_of(role("alert", "")).await.contains("notes.bin"));
 
     desktop.drop_on_window(config.parent().unwrap()).await;
     window.click(button("Allow once").within(trust_dialog())).await;

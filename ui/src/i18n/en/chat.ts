@@ -3,7 +3,6 @@ import { counted } from "./plural";
 export const chat = {
   messages: "Messages",
   message: "Message",
-  placeholder: "Message, or /mcp for servers",
   placeholderRunning: "Add a message: it joins at the next step",
   send: "Send",
   stop: "Stop",

@@ -1,1 +1,39 @@
-export const compose = {};
+import { counted } from "./plural";
+
+export const compose = {
+  placeholder: "Message, / for commands, @ for files",
+  suggestions: "Suggestions",
+  commands: {
+    new: "Start a new chat",
+    mcp: "Show the servers",
+    model: "Set up models",
+    settings: "Open the settings",
+    retry: "Answer the last message again",
+    trace: "Show each step and call",
+    export: "Save this chat as Markdown",
+  },
+  attach: "Attach files",
+  attachments: "Attachments",
+  pastedImage: "Pasted image",
+  remove: (name: string) => `Remove ${name}`,
+  drop: "Drop a folder to open it, or files to attach them",
+  dropHint: "Nothing in a folder runs until you approve.",
+  stillStarting: (names: string[]) =>
+    `${names.join(", ")} ${names.length === 1 ? "is" : "are"} still starting, so the model has none of ${names.length === 1 ? "its" : "their"} tools yet.`,
+  waitForServers: "Wait before answering",
+  context: "Context used",
+  contextOf: (used: string, limit: string) => `${used} of ${limit} tokens of context`,
+  inContext: (used: string) => `${used} in context`,
+  contextUnknown: "The size of this model’s context is not known.",
+  copyMessage: "Copy message",
+  edit: "Edit message",
+  editedText: "New wording",
+  editHint: "The earlier version and its answers are kept.",
+  resend: "Resend",
+  retry: "Answer again",
+  version: (position: number, count: number) => `Version ${position} of ${count}`,
+  previousVersion: "Previous version",
+  nextVersion: "Next version",
+  entries: (count: number) => counted(count, "item"),
+  showMore: (count: number) => `Show more (${count} left)`,
+};

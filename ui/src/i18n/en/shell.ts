@@ -36,6 +36,4 @@ export const shell = {
   running: "Running",
   waiting: "Waiting for you",
   settings: "Settings",
-  drop: "Drop a folder to open it",
-  dropHint: "Nothing in it runs until you approve.",
 };

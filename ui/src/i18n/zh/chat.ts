@@ -3,7 +3,6 @@ import type { Dictionary } from "../index.svelte";
 export const chat: Dictionary["chat"] = {
   messages: "消息列表",
   message: "消息",
-  placeholder: "输入消息，或输入 /mcp 查看服务器",
   placeholderRunning: "补充消息，将在下一步加入",
   send: "发送",
   stop: "停止",

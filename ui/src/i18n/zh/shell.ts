@@ -36,6 +36,4 @@ export const shell: Dictionary["shell"] = {
   running: "运行中",
   waiting: "等待你确认",
   settings: "设置",
-  drop: "松开即可打开文件夹",
-  dropHint: "未经你批准，其中的任何内容都不会运行。",
 };

@@ -50,9 +50,10 @@ fn markdown(summary: &ConversationSummary, items: &[Exported]) -> String {
     blocks.extend(summary.project.as_ref().map(|project| format!("Project: {}", span(project))));
     for Exported { item, detail } in items {
         match &item.body {
-            ItemBody::User { text } => {
+            ItemBody::User { text, attachments } => {
                 let time = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_millis(item.at_ms));
                 blocks.extend(["## User".into(), time, fence("text", text)]);
+                blocks.extend(attachments.iter().map(|label| format!("Attached: {}", span(&label.name))));
             }
             ItemBody::Assistant { text, reasoning, model, usage, duration_ms } => {
                 blocks.extend([

@@ -37,6 +37,13 @@ pub fn page(
     Ok(Page { items: page.items.masked(secrets), ..page })
 }
 
+/// Makes the item's branch the current one. A turn whose process died is closed first, on its own branch.
+pub fn show_branch(store: &Store, conversation: &str, item: ItemId) -> Result<(), AgentError> {
+    let _claim = store.claim(conversation)?;
+    recover(store, conversation)?;
+    store.show_branch(conversation, item)
+}
+
 pub fn call_detail(
     store: &Store,
     conversation: &str,
