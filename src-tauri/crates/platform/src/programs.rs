@@ -8,6 +8,10 @@ use tokio::process::Command;
 
 use crate::Environment;
 
+/// PowerShell would write in the system's code page, such as GBK. Its constrained mode refuses the change.
+const POWERSHELL_UTF8: &str =
+    "try { $OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}; ";
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct ProgramNotFound {
     pub searched: Vec<PathBuf>,
@@ -40,7 +44,11 @@ pub fn shell_command(script: &str) -> Command {
         ("/bin/sh", &["-c"])
     };
     let mut command = Command::new(shell);
-    command.args(flags).arg(script);
+    command.args(flags).arg(if cfg!(windows) {
+        format!("{POWERSHELL_UTF8}{script}")
+    } else {
+        script.to_owned()
+    });
     command
 }
 
