@@ -19,6 +19,7 @@ const switches = {
   refreshAnswer: null, // [status, body], in place of a refresh.
   holdRefresh: false, // Spends the refresh token, and answers once this is off again.
   deviceAnswers: [], // The errors to give before the device's token.
+  refusesResource: false, // As a service that knows no resource indicators.
 };
 const seen = { requests: 0, registrations: [], authorizations: [], refreshes: 0, polls: 0, revoked: [], tokens: [] };
 
@@ -51,7 +52,7 @@ async function grant(form, resource) {
   const refuse = (error, error_description) => [400, { error, error_description }];
   const client = clients.get(form.client_id);
   if (!client || client.client_secret !== form.client_secret) return [401, { error: 'invalid_client' }];
-  if (form.resource !== resource) return refuse('invalid_target');
+  if (form.resource !== (switches.refusesResource ? undefined : resource)) return refuse('invalid_target');
 
   if (form.grant_type === 'authorization_code') {
     const asked = codes.get(form.code);

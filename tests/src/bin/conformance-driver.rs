@@ -12,7 +12,7 @@ use berth_config::{Flags, Grants, Home, Inputs, Launch, Vault};
 use berth_mcp::auth::Auth;
 use berth_mcp::{CallError, CallOptions, FormAnswer, Pool, PoolMode, PoolOptions};
 use berth_platform::Environment;
-use berth_protocol::{ServerError, SignInMethod, SignInView, TokenStore};
+use berth_protocol::{SignInMethod, SignInView, TokenStore};
 use futures::FutureExt;
 use serde_json::{Value, json};
 
@@ -59,7 +59,7 @@ async fn main() -> Result<()> {
     pool.reconcile(vec![launch.clone()]);
     let mut outcome = play(&pool, &scenario, &context).await;
     for _ in 0..MAX_SIGN_INS {
-        if outcome.as_ref().is_err_and(needs_sign_in) {
+        if matches!(outcome, Err(CallError::NeedsSignIn(_))) {
             sign_in(&auth, &launch).await?;
             pool.restart(SERVER);
             outcome = play(&pool, &scenario, &context).await;
@@ -70,13 +70,6 @@ async fn main() -> Result<()> {
         eprintln!("{:?} {}", line.source, line.text);
     }
     Ok(outcome?)
-}
-
-fn needs_sign_in(error: &CallError) -> bool {
-    match error {
-        CallError::Failed(ServerError::SignIn(cause)) => cause.needs_sign_in(),
-        other => *other == CallError::NeedsSignIn,
-    }
 }
 
 /// Plays the browser: the suite's sign-in page redirects at once.

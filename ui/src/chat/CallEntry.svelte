@@ -23,7 +23,7 @@
   {/if}
   {#if call.outcome === "needs_sign_in" && server?.status === "unauthenticated"}
     <div class="under row">
-      <span class="grow small warn">{call.problem ? explain(call.problem) : t.chat.outcomes.needs_sign_in}</span>
+      <span class="grow small warn">{server.error ? explain(server.error) : t.chat.outcomes.needs_sign_in}</span>
       <button class="button primary" onclick={() => signIn(server.id)}>{t.signIn.action}</button>
     </div>
   {/if}

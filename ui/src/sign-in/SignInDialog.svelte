@@ -2,6 +2,7 @@
   import { openLink, send, type ServerView, type SignInMethod, type SignInView } from "../backend";
   import { t } from "../i18n/index.svelte";
   import { act, Task } from "../state/notices.svelte";
+  import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import Dialog from "../widgets/Dialog.svelte";
   import Failure from "../widgets/Failure.svelte";
@@ -27,7 +28,11 @@
   {#if step.type === "preparing"}
     <p class="dim" role="status">{t.signIn.preparing}</p>
   {:else if step.type === "browser"}
-    <p role="status">{t.signIn.browser}</p>
+    {#if step.taken_port === null}
+      <p role="status">{t.signIn.browser}</p>
+    {:else}
+      <Callout tone="warn" text={t.signIn.portTaken(step.taken_port)} />
+    {/if}
     <Address label={t.signIn.address} url={step.url} />
     <form class="labelled" onsubmit={submitting(paste)}>
       <label for="{id}-paste">{t.signIn.paste}</label>

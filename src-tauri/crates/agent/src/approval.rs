@@ -34,7 +34,7 @@ impl Turn {
         let reason = AgentError::WaitingForServer { server: id.to_owned() };
         let started = self.journal.waiting(reason, self.setup.pool.ready(id)).await;
         self.journal.learn_secrets();
-        started.map_err(|error| execute::start_failure(&self.setup.pool, id, error))?;
+        started.map_err(|error| execute::call_failure(&self.setup.pool, id, error.into()))?;
         self.look_up(call)
     }
 

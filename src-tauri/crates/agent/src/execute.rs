@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use berth_mcp::{CallError, CallOptions, Pool, Progress};
-use berth_protocol::{AgentError, CallOutcome, ItemId, RunningCall, ServerError, ServerStatus};
+use berth_protocol::{AgentError, CallOutcome, ItemId, RunningCall};
 use berth_toolbox::{Builtin, RunOptions, ToolError};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -103,20 +103,10 @@ pub(crate) fn call_failure(pool: &Pool, id: &str, error: CallError) -> Failure {
         CallError::OutcomeUnknown => {
             Failure::new(CallOutcome::Unknown, AgentError::CallOutcomeUnknown { server })
         }
-        CallError::NeedsSignIn => {
-            Failure::new(CallOutcome::NeedsSignIn, AgentError::CallNeedsSignIn { server })
+        CallError::NeedsSignIn(reason) => {
+            let reason = reason.to_string();
+            Failure::new(CallOutcome::NeedsSignIn, AgentError::CallNeedsSignIn { server, reason })
         }
         CallError::Failed(error) => Failure::new(CallOutcome::Failed, error),
     }
-}
-
-pub(crate) fn start_failure(pool: &Pool, id: &str, error: ServerError) -> Failure {
-    let signed_out = |server: &berth_mcp::PooledServer| {
-        server.launch.id() == id && server.status == ServerStatus::Unauthenticated
-    };
-    call_failure(
-        pool,
-        id,
-        if pool.servers().iter().any(signed_out) { CallError::NeedsSignIn } else { error.into() },
-    )
 }

@@ -143,7 +143,7 @@ pub struct LoginArguments {
     #[arg(long, value_name = "ID", group = "method")]
     pub client_id: Option<String>,
     /// The Slack workspace to sign in to
-    #[arg(long, value_name = "ID", requires = "client_id")]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["device", "github_cli", "with_token"])]
     pub team: Option<String>,
 }
 

@@ -54,6 +54,7 @@ pub(crate) struct Remote {
     /// Text, because it may be a variable.
     pub callback_port: Option<String>,
     pub client_metadata_url: Option<String>,
+    pub omits_resource: bool,
 }
 
 impl Entry {
@@ -211,6 +212,7 @@ impl<'a> Fields<'a> {
                 port,
             )?),
             client_metadata_url: oauth.text("client_metadata_url")?,
+            omits_resource: oauth.read("send_resource", "false", Value::as_bool)? == Some(false),
         })
     }
 

@@ -85,6 +85,8 @@ pub struct OAuthConfig {
     pub scopes: Vec<String>,
     pub callback_port: Option<u16>,
     pub client_metadata_url: Option<String>,
+    /// For a service that refuses resource indicators.
+    pub omits_resource: bool,
 }
 
 impl Launch {
@@ -311,6 +313,7 @@ fn remote_target(
             scopes: remote.scopes,
             callback_port,
             client_metadata_url: remote.client_metadata_url,
+            omits_resource: remote.omits_resource,
         },
     })
 }

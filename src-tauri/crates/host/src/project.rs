@@ -145,7 +145,8 @@ impl Host {
         pool.mask(&self.secrets());
         pool.reconcile(launches);
 
-        if let Some(Err(error)) = watcher.as_ref().map(|watcher| watcher.watch(&loaded.watched)) {
+        let files = || [loaded.watched.clone(), pool.sign_in_files()].concat();
+        if let Some(Err(error)) = watcher.as_ref().map(|watcher| watcher.watch(&files())) {
             self.report(error);
         }
         self.0.state.lock().publish_project();

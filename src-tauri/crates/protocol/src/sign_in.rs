@@ -13,6 +13,8 @@ pub enum SignInView {
     /// Waiting for the redirect from `url`, or for the user to paste it.
     Browser {
         url: String,
+        /// The redirect's port, if Berth cannot listen on it, so that only pasting will do.
+        taken_port: Option<u16>,
         offers: SignInOffers,
     },
     /// Waiting for the user to enter `code` at `url`.
@@ -59,7 +61,8 @@ pub enum SignInMethod {
     Device,
     /// The usual flow with a client that the user registered. It is remembered.
     Client {
-        client_id: String,
+        /// Without it, only the team changes.
+        client_id: Option<String>,
         client_secret: Option<String>,
         team: Option<String>,
     },

@@ -113,7 +113,10 @@ async fn a_bare_401_asks_for_a_sign_in_unless_the_entry_has_its_own_key() {
         let pool = user.connect(entry).await;
         assert_eq!(server(&pool, "s").status, ServerStatus::Unauthenticated);
         assert_eq!(error_code(&pool, "s"), "sign_in_needed");
-        assert_eq!(call(&pool, "s", "echo", json!({})).await, Err(CallError::NeedsSignIn));
+        assert_eq!(
+            call(&pool, "s", "echo", json!({})).await,
+            Err(CallError::NeedsSignIn(berth_protocol::SignInError::SignInNeeded))
+        );
     }
 }
 

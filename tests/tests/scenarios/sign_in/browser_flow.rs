@@ -131,7 +131,7 @@ async fn the_address_is_pasted_when_the_configured_port_is_taken() {
     let mut login = Login::start(&sandbox);
     let redirect = Browser::default().redirect_from(&login.address().await).await;
     login.child.stdin.as_mut().unwrap().write_all(format!("oops\n{redirect}\n").as_bytes()).await.unwrap();
-    login.end().await.success();
+    assert!(login.end().await.success().stderr.contains(&format!("Port {port} is taken")));
     assert_eq!(
         (redirect_port(&record(&sandbox)), &record(&sandbox)["tokens"]["scope"]),
         (port, &json!("notes"))
@@ -144,7 +144,7 @@ async fn a_missing_scope_is_added_by_the_next_sign_in() {
     let service = Service::mock().await;
     let sandbox = signed_in_user_of(&service).await;
     let refused = call(&sandbox, "publish").await.exits_with(1);
-    assert!(refused.stderr.to_lowercase().contains("sign in"), "{refused}");
+    assert!(refused.stderr.contains("more access than you gave it (write)"), "{refused}");
     assert_eq!(record(&sandbox)["berth"]["wanted_scopes"], json!(["read", "write"]));
     assert_signed_in(&sandbox).await;
 
@@ -167,4 +167,19 @@ async fn cancelling_frees_the_port_and_stores_nothing() {
     assert_eq!(finished.await, Err(SignInError::SignInCancelled));
     wait_until("the port to be free", is_free).await;
     assert_eq!(record_file(&sandbox), None);
+}
+
+#[tokio::test]
+async fn the_resource_can_be_left_out_for_a_service_that_refuses_it() {
+    let service = Service::mock().await;
+    service.set(json!({ "refusesResource": true })).await;
+    let sandbox = user_of(&service.url());
+    assert_fails_with(log_in(&sandbox).await, "invalid_target");
+
+    sandbox.user_servers(json!({ SERVER: { "url": service.url(), "oauth": { "send_resource": false } } }));
+    log_in(&sandbox).await.success();
+    age_record(&sandbox, -1);
+    assert_signed_in(&sandbox).await;
+    let seen = service.seen().await;
+    assert_eq!((&seen["authorizations"][1]["resource"], &seen["refreshes"]), (&Value::Null, &json!(1)));
 }

@@ -23,7 +23,7 @@ async fn slack_asks_once_for_a_client_and_is_sent_the_team() {
     assert_eq!(engine.begin(SignInMethod::Usual).await.1, asked);
 
     let typed = |secret: &str| SignInMethod::Client {
-        client_id: " own-client\n".to_owned(),
+        client_id: Some(" own-client\n".to_owned()),
         client_secret: Some(secret.to_owned()),
         team: Some("T0123".to_owned()),
     };
@@ -46,6 +46,12 @@ async fn slack_asks_once_for_a_client_and_is_sent_the_team() {
         [&sent["client_id"], &sent["team"], &sent["resource"]],
         ["own-client", "T0123", "https://mcp.slack.com"]
     );
+
+    let mut login = Login::start_with(&sandbox, &["--team", "T0456"]);
+    browser.visit(&login.address().await).await;
+    login.end().await.success();
+    let sent = service.seen().await["authorizations"][3].take();
+    assert_eq!([&sent["client_id"], &sent["team"]], ["own-client", "T0456"]);
 
     for _ in 0..2 {
         sandbox.run(&["mcp", "logout", SERVER]).await.success();

@@ -43,10 +43,14 @@ struct Login {
 
 impl Login {
     fn start(sandbox: &Sandbox) -> Self {
+        Self::start_with(sandbox, &[])
+    }
+
+    fn start_with(sandbox: &Sandbox, flags: &[&str]) -> Self {
         let output = sandbox.root().join("login.log");
         let log = File::create(&output).unwrap();
         let mut command = sandbox.berth(&["mcp", "login", SERVER, "--no-browser"]);
-        command.stdin(Stdio::piped()).stdout(log.try_clone().unwrap()).stderr(log);
+        command.args(flags).stdin(Stdio::piped()).stdout(log.try_clone().unwrap()).stderr(log);
         Self { child: command.spawn().unwrap(), output }
     }
 

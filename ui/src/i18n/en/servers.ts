@@ -129,6 +129,8 @@ export const signIn = {
   title: (server: string) => `Sign in to ${server}`,
   preparing: "Asking the server how to sign in…",
   browser: "Finish signing in in your browser. This closes by itself when you are done.",
+  portTaken: (port: number) =>
+    `Port ${port} is taken, so the browser cannot answer Berth. Sign in there, then paste below the address that it ends on.`,
   address: "Sign-in address",
   open: "Open in browser",
   paste: "If the browser ends on a page that does not load, paste its address here",

@@ -129,6 +129,7 @@ export const signIn: Dictionary["signIn"] = {
   title: (server) => `登录 ${server}`,
   preparing: "正在向服务器查询登录方式…",
   browser: "请在浏览器中完成登录。完成后此窗口会自动关闭。",
+  portTaken: (port) => `端口 ${port} 已被占用，浏览器无法把结果交给 Berth。请在浏览器中登录，再把最后打开的地址粘贴到下方。`,
   address: "登录地址",
   open: "在浏览器中打开",
   paste: "如果浏览器最后停在打不开的页面，请把它的地址粘贴到这里",

@@ -46,20 +46,27 @@ pub async fn login(host: &Host, arguments: LoginArguments) -> Result<(), Failure
 }
 
 fn method(arguments: LoginArguments) -> SignInMethod {
-    match arguments.client_id {
-        Some(client_id) => {
-            let client_secret = std::env::var("BERTH_CLIENT_SECRET").ok();
-            SignInMethod::Client { client_id, client_secret, team: arguments.team }
-        }
-        None if arguments.device => SignInMethod::Device,
-        None if arguments.github_cli => SignInMethod::GithubCli,
-        None => SignInMethod::Usual,
+    let LoginArguments { client_id, team, device, github_cli, .. } = arguments;
+    if client_id.is_some() || team.is_some() {
+        SignInMethod::Client { client_id, client_secret: std::env::var("BERTH_CLIENT_SECRET").ok(), team }
+    } else if device {
+        SignInMethod::Device
+    } else if github_cli {
+        SignInMethod::GithubCli
+    } else {
+        SignInMethod::Usual
     }
 }
 
 fn show(view: &SignInView) -> Result<(), Failure> {
     match view {
         SignInView::Preparing => {}
+        SignInView::Browser { url, taken_port: Some(port), .. } => {
+            note(format!(
+                "Port {port} is taken, so the browser cannot answer Berth. Sign in at this address, then paste here the address that the browser ends on."
+            ));
+            terminal::print(url);
+        }
         SignInView::Browser { url, .. } => {
             note(
                 "Sign in at this address. If the browser then cannot load the page it ends on, paste that address here.",

@@ -1,5 +1,6 @@
 //! One server's sign-in, as its transport sees it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use berth_config::{Launch, RemoteTarget, Target};
@@ -95,6 +96,11 @@ impl Credentials {
     /// Where the tokens are, if the user is signed in. It never touches the keychain.
     pub fn store(&self) -> Option<TokenStore> {
         self.slot.store.signed_in().map(|(_, store)| store)
+    }
+
+    /// One of these changes when any process signs in.
+    pub fn files(&self) -> [PathBuf; 2] {
+        self.slot.store.files()
     }
 
     /// The scopes go in the record, because the next sign-in may be another process's.

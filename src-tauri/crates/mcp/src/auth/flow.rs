@@ -49,7 +49,8 @@ impl<'a> Flow<'a> {
             Some(challenge) => challenge,
             None => Challenge::provoke(&web, &target.url, None).await?.unwrap_or_default(),
         };
-        let found = discovery::discover(&web, &target.url, &challenge).await?;
+        let mut found = discovery::discover(&web, &target.url, &challenge).await?;
+        found.resource.take_if(|_| target.oauth.omits_resource);
 
         let github = service == SignInService::Github;
         *offers = SignInOffers {
@@ -78,13 +79,14 @@ impl<'a> Flow<'a> {
         let issuer = self.found.metadata.issuer.clone();
         let device = self.service == SignInService::Github || matches!(method, SignInMethod::Device);
         self.typed = match method {
-            SignInMethod::Usual | SignInMethod::Device => {
-                self.credentials.blocking(move |credentials| client::recall(credentials, &issuer)).await?
-            }
+            SignInMethod::Usual | SignInMethod::Device => self.recall().await?,
             SignInMethod::Client { client_id, client_secret, team } => {
-                let [client_id, client_secret, team] = [Some(client_id), client_secret, team]
+                let [client_id, client_secret, team] = [client_id, client_secret, team]
                     .map(|text| Some(text?.trim().to_owned()).filter(|text| !text.is_empty()));
-                Some(Typed { issuer, client_id, client_secret, team })
+                Some(match client_id {
+                    Some(_) => Typed { issuer, client_id, client_secret, team },
+                    None => Typed { issuer, team, ..self.recall().await?.unwrap_or_default() },
+                })
             }
             SignInMethod::GithubCli if self.service == SignInService::Github => {
                 let shared = &self.credentials.shared;
@@ -99,6 +101,11 @@ impl<'a> Flow<'a> {
             }
         };
         if device { self.with_device().await } else { self.with_browser(&redirects, arrivals).await }
+    }
+
+    async fn recall(&self) -> Result<Option<Typed>> {
+        let issuer = self.found.metadata.issuer.clone();
+        self.credentials.blocking(move |credentials| client::recall(credentials, &issuer)).await
     }
 
     async fn with_token(mut self, token: &str) -> Result<()> {
@@ -164,7 +171,8 @@ impl<'a> Flow<'a> {
         ];
         url.query_pairs_mut()
             .extend_pairs(parameters.into_iter().filter_map(|(key, value)| Some((key, value?))));
-        self.view.send_replace(SignInView::Browser { url: url.to_string(), offers: self.offers });
+        let taken_port = listener.is_none().then_some(port);
+        self.view.send_replace(SignInView::Browser { url: url.to_string(), taken_port, offers: self.offers });
 
         let arrived = tokio::time::timeout(BROWSER_PATIENCE, arrivals.recv()).await;
         drop(arrivals);

@@ -70,6 +70,11 @@ impl Store {
         }
     }
 
+    /// Where the record may be.
+    pub fn files(&self) -> [PathBuf; 2] {
+        [self.plain.clone(), self.sealed.clone()]
+    }
+
     /// Who is signed in and where that is kept. It never touches the keychain.
     pub fn signed_in(&self) -> Option<(String, TokenStore)> {
         // A record that cannot be read is reported when a token is asked for.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use berth_protocol::ServerError;
+use berth_protocol::{ServerError, SignInError};
 use rmcp::RoleClient;
 use rmcp::model::{ClientRequest, CustomRequest};
 use rmcp::service::{PeerRequestOptions, RequestHandle, ServiceError};
@@ -40,10 +40,19 @@ pub enum CallError {
     TimedOut,
     #[error("The server went away during the call, so its outcome is unknown.")]
     OutcomeUnknown,
-    #[error("This server needs you to sign in.")]
-    NeedsSignIn,
     #[error(transparent)]
-    Failed(#[from] ServerError),
+    NeedsSignIn(SignInError),
+    #[error(transparent)]
+    Failed(ServerError),
+}
+
+impl From<ServerError> for CallError {
+    fn from(error: ServerError) -> Self {
+        match error {
+            ServerError::SignIn(reason) if reason.needs_sign_in() => Self::NeedsSignIn(reason),
+            error => Self::Failed(error),
+        }
+    }
 }
 
 /// A request that is out. Dropping it unanswered cancels it at the server.

@@ -7,6 +7,7 @@ mod server;
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use berth_config::{Home, Launch, Secrets};
@@ -20,7 +21,7 @@ use tokio_util::task::TaskTracker;
 
 use self::cache::Listing;
 use self::server::{Server, State};
-use crate::auth::Auth;
+use crate::auth::{Auth, Credentials};
 use crate::connection::{CallError, CallOptions, Connection, FormHandler};
 use crate::log::SharedSecrets;
 use crate::tools::{self, Catalog, Tool, ToolResult};
@@ -159,6 +160,7 @@ impl Pool {
             let server = match before.remove(&id) {
                 Some(same) if same.serves_for(&launch) => {
                     same.compare_again();
+                    same.notice_sign_in();
                     same
                 }
                 replaced => {
@@ -174,6 +176,17 @@ impl Pool {
             roster.catalog = None;
             self.shared.announce();
         }
+    }
+
+    /// When one of these changes, [`Self::reconcile`] connects a server that was waiting for a sign-in.
+    pub fn sign_in_files(&self) -> Vec<PathBuf> {
+        let roster = self.roster.lock();
+        roster
+            .servers
+            .values()
+            .flat_map(|server| &server.dialer.credentials)
+            .flat_map(Credentials::files)
+            .collect()
     }
 
     /// Masks these too in logs and errors, such as model keys that a tool might come across.
@@ -340,21 +353,9 @@ async fn ask<T>(
     options: &CallOptions,
     request: impl AsyncFnOnce(&Connection) -> Result<T, CallError>,
 ) -> Result<T, CallError> {
-    let outcome = async {
-        let connection =
-            options.cancel.run_until_cancelled(server.connection()).await.ok_or(CallError::Cancelled)??;
-        let outcome = request(&connection).await;
-        if let Err(CallError::Failed(error)) = &outcome {
-            server.note_failure(&connection, error);
-        }
-        outcome
-    };
-    match outcome.await {
-        Err(CallError::Failed(ServerError::SignIn(error))) if error.needs_sign_in() => {
-            Err(CallError::NeedsSignIn)
-        }
-        outcome => outcome,
-    }
+    let connection =
+        options.cancel.run_until_cancelled(server.connection()).await.ok_or(CallError::Cancelled)??;
+    request(&connection).await.inspect_err(|error| server.note_failure(&connection, error))
 }
 
 fn describe(server: &Server) -> PooledServer {

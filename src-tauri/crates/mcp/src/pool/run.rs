@@ -184,6 +184,7 @@ impl Server {
             && may_pass(&error);
         let pause = Duration::from_secs(2u64.saturating_pow(inner.failed_starts)).min(MAX_RETRY_PAUSE);
         inner.failed_starts += 1;
+        inner.failed_account = self.account();
         // The error stays on show during a retry, until it is replaced or the server runs.
         let retry = retries.then(|| {
             self.after(pause, |server, inner| {

@@ -12,7 +12,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::cache::{Listing, ListingFile, UseMark};
 use super::{PoolMode, Shared};
-use crate::connection::{Connection, Dialer};
+use crate::connection::{CallError, Connection, Dialer};
 use crate::log::{Log, log_path};
 use crate::transport::Spawner;
 
@@ -53,6 +53,8 @@ pub(super) struct Inner {
     pub last_loss: Option<ServerError>,
     pub losses: VecDeque<Instant>,
     pub failed_starts: u32,
+    /// Who was signed in when it last failed.
+    pub failed_account: Option<String>,
     has_served: bool,
 }
 
@@ -127,6 +129,7 @@ impl Server {
                 last_loss: None,
                 losses: VecDeque::new(),
                 failed_starts: 0,
+                failed_account: None,
                 has_served: false,
             };
             Self { dialer, shared: shared.clone(), inner: Mutex::new(inner) }
@@ -174,9 +177,12 @@ impl Server {
         self.is_remote() && self.shared.options.mode == PoolMode::Window
     }
 
+    pub fn account(&self) -> Option<String> {
+        self.dialer.credentials.as_ref()?.account()
+    }
+
     pub fn listing_file(&self) -> ListingFile {
-        let account = self.dialer.credentials.as_ref().and_then(|credentials| credentials.account());
-        ListingFile::new(&self.shared.options.home, self.launch(), account)
+        ListingFile::new(&self.shared.options.home, self.launch(), self.account())
     }
 
     fn use_mark(&self) -> UseMark {
@@ -236,14 +242,16 @@ impl Server {
     }
 
     /// Takes in what a request's failure says about the server as a whole.
-    pub fn note_failure(self: &Arc<Self>, used: &Arc<Connection>, error: &ServerError) {
+    pub fn note_failure(self: &Arc<Self>, used: &Arc<Connection>, error: &CallError) {
         match error {
-            ServerError::ServerUnreachable { .. } | ServerError::ServerTls { .. } => used.wire.lost.cancel(),
-            ServerError::SignIn(cause) if cause.needs_sign_in() => {
+            CallError::Failed(ServerError::ServerUnreachable { .. } | ServerError::ServerTls { .. }) => {
+                used.wire.lost.cancel()
+            }
+            CallError::NeedsSignIn(reason) => {
                 let mut inner = self.inner.lock();
                 if matches!(&inner.state, State::Running { connection, .. } if Arc::ptr_eq(connection, used))
                 {
-                    self.fail(&mut inner, error.clone());
+                    self.fail(&mut inner, ServerError::SignIn(reason.clone()));
                     self.shared.announce();
                 }
             }
@@ -259,6 +267,17 @@ impl Server {
             if matches!(inner.state, State::Idle) {
                 self.start(&mut inner);
             }
+        }
+    }
+
+    /// Takes up a sign-in that another process has made since this server asked for one.
+    pub fn notice_sign_in(self: &Arc<Self>) {
+        let inner = self.inner.lock();
+        if inner.status() == ServerStatus::Unauthenticated
+            && self.account().is_some_and(|account| Some(account) != inner.failed_account)
+        {
+            drop(inner);
+            self.restart();
         }
     }
 

@@ -117,8 +117,8 @@ pub enum AgentError {
         "{server} went away during the call: outcome unknown. Check whether it took effect before repeating it."
     )]
     CallOutcomeUnknown { server: String },
-    #[error("The user must sign in to {server} before its tools can be used.")]
-    CallNeedsSignIn { server: String },
+    #[error("The user must sign in to {server} before its tools can be used. {reason}")]
+    CallNeedsSignIn { server: String, reason: String },
     #[error(
         "The call was interrupted: Berth ended while it ran, so it may or may not have taken effect. Check before repeating it."
     )]
