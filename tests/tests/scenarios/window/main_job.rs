@@ -75,9 +75,11 @@ async fn from_a_dropped_folder_to_a_written_file_and_back_after_a_restart() {
     assert_ne!(connections.load(Ordering::SeqCst), 0);
 
     send(&window, "/mcp").await;
-    for (server, transport, tool) in [("files", "stdio", "read_text_file"), ("everything", "http", "get-sum")]
-    {
-        let row = || button(&format!("Connected {server}"));
+    for (server, status, transport, tool) in [
+        ("files", "Starts when needed", "stdio", "read_text_file"),
+        ("everything", "Connected", "http", "get-sum"),
+    ] {
+        let row = || button(&format!("{status} {server}"));
         assert!(window.text_of(row()).await.contains(transport));
         window.click(row()).await;
         window.find(text(tool).within(role("region", server))).await;
@@ -107,7 +109,7 @@ async fn from_a_dropped_folder_to_a_written_file_and_back_after_a_restart() {
     window.click(button("Allow").within(approval())).await;
     wait_for_answer(&window, "Finished. Successfully wrote").await;
     assert_eq!(user.read(&report), "Echo: Order 19 tins of 龙井");
-    assert_eq!((model.requests().len(), starts()), (4, 1), "no step was repeated, and the server stayed up");
+    assert_eq!((model.requests().len(), starts()), (4, 2), "one start to list, and one for both calls");
 
     // Nothing outlives the app.
     let running: Vec<_> = user.processes().iter().flat_map(|process| Process::tree(process.id)).collect();
