@@ -1,10 +1,13 @@
-//! `cargo xtask`: takes a fresh checkout to a running app, a test run or a benchmark.
+//! `cargo xtask`: takes a fresh checkout to a running app, a test run, a benchmark or an installer.
 //!
 //! It has almost no dependencies, so that it starts in seconds. The demo and the benchmark, which need more,
 //! are programs of the `berth-tests` package.
 
 mod install;
+mod licences;
+mod package;
 mod shell;
+mod windows;
 
 use std::env;
 use std::process::ExitCode;
@@ -19,7 +22,9 @@ Usage: cargo xtask COMMAND
   run [--release] [ARGUMENTS]   Build the app and open it. The arguments go to the app.
   demo                          Open the app on a sample project, with a scripted model.
   test                          Run every check and every test.
+  licences, windows             Only check the libraries' licences, or the Windows code.
   bench [--debug] [ARGUMENTS]   Measure the command and the window. `bench --help` lists the arguments.
+  package                       Make this system's installers, in target/release/bundle.
 
 Each first installs what it needs.";
 
@@ -37,6 +42,9 @@ fn main() -> ExitCode {
         ["test"] => test(),
         ["bench", "--debug", rest @ ..] => bench("dev", rest),
         ["bench", rest @ ..] => bench("release", rest),
+        ["licences"] => licences::check(),
+        ["windows"] => windows::check(),
+        ["package"] => package(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -53,14 +61,21 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn open(profile: &str, program: &str, arguments: &[&str]) -> Result<()> {
+/// Builds both of Berth's programs, and any other targets that are named.
+fn build(profile: &str, targets: &[&str]) -> Result<()> {
     install::system_packages(&[install::COMPILER, install::WEB_VIEW])?;
-    build_ui()?;
-    // `berth` is built too, so that it can be tried beside the window.
-    run(cargo("build")
-        .args(PACKAGES)
-        .args(["--profile", profile, "--bin", "berth", "--bin", "berth-desktop"])
-        .args(["--bin", program]))?;
+    install::ui_packages()?;
+    let programs = ["--bin", "berth", "--bin", "berth-desktop"];
+    run(cargo("build").args(PACKAGES).args(["--profile", profile]).args(programs).args(targets))
+}
+
+fn package() -> Result<()> {
+    build("release", &[])?;
+    package::bundle()
+}
+
+fn open(profile: &str, program: &str, arguments: &[&str]) -> Result<()> {
+    build(profile, &["--bin", program])?;
     run(command(built(profile, program)?).args(arguments))
 }
 
@@ -70,23 +85,28 @@ fn test() -> Result<()> {
     if linux {
         run(&mut command(shell::root().join("tests/peers/install.sh")))?;
     }
-    build_ui()?;
+    install::ui_packages()?;
 
-    // The quick checks come first, and a failed one does not hide the others.
-    let mut tests = cargo("test");
-    tests.args(PACKAGES).args(["--tests", "--no-fail-fast"]);
+    let mut left_out = Vec::new();
     if !linux {
         eprintln!("The scenarios need Linux, for its network namespaces and Xvfb, and will be left out.");
-        tests.args(["--exclude", "berth-tests"]);
+        left_out = vec!["--exclude", "berth-tests"];
     }
+    let mut clippy = cargo("clippy");
+    clippy.args(["--locked", "--workspace", "--all-targets"]).args(&left_out);
+    // The quick checks come first, and a failed one does not hide the others.
     let checks = [
         run(cargo("fmt").args(["--all", "--check"])),
         run(npm().args(["run", "lint"])),
         run(npm().args(["run", "check"])),
         run(npm().args(["run", "test"])),
-        run(cargo("clippy").args(["--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"])),
+        licences::check(),
+        windows::check(),
+        run(clippy.args(["--", "--deny", "warnings"])),
         // `cargo test` alone would not build the programs that the scenarios start.
-        run(cargo("build").args(PACKAGES).args(["--bins", "--tests"])).and_then(|()| run(&mut tests)),
+        run(cargo("build").args(PACKAGES).args(&left_out).args(["--bins", "--tests"])).and_then(|()| {
+            run(cargo("test").args(PACKAGES).args(&left_out).args(["--tests", "--no-fail-fast"]))
+        }),
     ];
     let failures: Vec<_> = checks.into_iter().filter_map(Result::err).map(|e| format!("  {e:#}")).collect();
     if !failures.is_empty() {
@@ -98,18 +118,7 @@ fn test() -> Result<()> {
 
 fn bench(profile: &str, arguments: &[&str]) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmark needs Linux, for its network namespaces and /proc");
-    install::system_packages(&[install::COMPILER, install::WEB_VIEW, install::TESTS])?;
-    install::ui_packages()?;
-    let mut build = cargo("build");
-    build.args(PACKAGES).args(["--profile", profile, "--example", "empty-window"]);
-    run(build.args(
-        ["berth", "berth-desktop", "fixture-server", "bench"].iter().flat_map(|name| ["--bin", name]),
-    ))?;
+    install::system_packages(&[install::TESTS])?;
+    build(profile, &["--bin", "bench", "--bin", "fixture-server", "--example", "empty-window"])?;
     run(command(shell::root().join("tests/isolate.sh")).arg(built(profile, "bench")?).args(arguments))
-}
-
-/// The desktop program embeds the result, so this comes before any build of it.
-fn build_ui() -> Result<()> {
-    install::ui_packages()?;
-    run(npm().args(["run", "build"]))
 }
