@@ -44,7 +44,7 @@ pub fn preview_change(folder: &Path, tool: ChangeTool, arguments: &Value) -> Opt
     if change.before.is_some() && change.file.is_secret() {
         return None;
     }
-    let diff = diff(change.before.as_deref().unwrap_or_default(), &change.after)?;
+    let diff = diff_lines(change.before.as_deref().unwrap_or_default(), &change.after)?;
     Some(FileChange { path: folder.show(&change.file.real), diff })
 }
 
@@ -104,7 +104,8 @@ fn server_file(folder: &Folder, path: &str) -> Option<Change> {
     Some(Change { file, before, after: String::new() })
 }
 
-fn diff(before: &str, after: &str) -> Option<Vec<DiffLine>> {
+/// The changed lines with a few around them. `None` if there are none, or too many to show.
+pub fn diff_lines(before: &str, after: &str) -> Option<Vec<DiffLine>> {
     let line = |kind, text: &str| DiffLine { kind, text: text.into() };
     let (mut old, mut new) = (lines(before), lines(after));
     // A final line end shows as an empty last line, and only when the change adds or removes it.

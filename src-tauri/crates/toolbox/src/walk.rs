@@ -7,13 +7,11 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use ignore::gitignore::Gitignore;
 use tokio_util::sync::CancellationToken;
 
 use crate::ToolError;
+use crate::ignored::IgnoreRules;
 use crate::paths::{Folder, Inside};
-
-const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
 
 /// Visits each regular file under `start` in order of name, with its path and where that really leads.
 /// Links to folders are not followed. Returns how many folders could not be read.
@@ -23,27 +21,27 @@ pub(crate) fn files(
     cancel: &CancellationToken,
     mut visit: impl FnMut(&Path, &Path) -> ControlFlow<()>,
 ) -> Result<usize, ToolError> {
-    let mut rules = inherited_rules(folder, &start.real);
-    let mut pending = vec![entries(&start.real).map_err(|error| ToolError::io(&start.given, error))?];
+    let rules = IgnoreRules::above(folder.path(), &start.real).within(&start.real);
+    let mut pending =
+        vec![(entries(&start.real).map_err(|error| ToolError::io(&start.given, error))?, rules)];
     let mut unreadable = 0;
-    while let Some(level) = pending.last_mut() {
+    while let Some((level, rules)) = pending.last_mut() {
         if cancel.is_cancelled() {
             return Err(ToolError::Cancelled);
         }
         let Some((path, kind)) = level.pop() else {
             pending.pop();
-            rules.pop();
             continue;
         };
-        if path.ends_with(".git") || is_ignored(&rules, &path, kind.is_dir()) {
+        if path.ends_with(".git") || rules.ignores(&path, kind.is_dir()) {
             continue;
         }
         let mut flow = ControlFlow::Continue(());
         if kind.is_dir() {
             match entries(&path) {
                 Ok(children) => {
-                    pending.push(children);
-                    rules.push(rules_in(&path));
+                    let rules = rules.within(&path);
+                    pending.push((children, rules));
                 }
                 Err(_) => unreadable += 1,
             }
@@ -66,32 +64,6 @@ fn entries(folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
         .collect::<io::Result<Vec<_>>>()?;
     entries.sort_unstable_by(|left, right| right.0.as_os_str().cmp(left.0.as_os_str()));
     Ok(entries)
-}
-
-/// From the top of the repository, or else of the opened folder, down to `start`.
-fn inherited_rules(folder: &Folder, start: &Path) -> Vec<Gitignore> {
-    let top = start.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(folder.path());
-    let mut rules: Vec<_> =
-        start.ancestors().take_while(|path| path.starts_with(top)).map(rules_in).collect();
-    rules.reverse();
-    rules
-}
-
-fn rules_in(folder: &Path) -> Gitignore {
-    let path = folder.join(".gitignore");
-    if !fs::symlink_metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= MAX_IGNORE_FILE_BYTES) {
-        return Gitignore::empty();
-    }
-    let (rules, error) = Gitignore::new(&path);
-    if let Some(error) = error {
-        tracing::debug!(%error, "part of a .gitignore was not understood");
-    }
-    rules
-}
-
-fn is_ignored(rules: &[Gitignore], path: &Path, is_folder: bool) -> bool {
-    let mut verdicts = rules.iter().rev().map(|rules| rules.matched(path, is_folder));
-    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
 }
 
 /// A glob as models write them: a bare name at any depth, or a path from where the search starts, from
