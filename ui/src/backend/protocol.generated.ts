@@ -65,11 +65,59 @@ summary: string, outcome: CallOutcome, allowed_by: AllowedBy | null, problem: Pr
  */
 export type Cause = AgentError | ConfigError | AppError | ChangesError | ComposeError | EditingError | ExtrasError | HistoryError | PinError | HostError | ModelError | ServerError | SignInError;
 
-export type ChangesError = never;
+export type ChangeDiff = { lines: Array<DiffLine>, hidden: HiddenDiff | null, 
+/**
+ * Before and after, in octal, if they differ.
+ */
+modes: [string, string] | null, };
 
-export type ChangesReply = never;
+export type ChangeKind = "created" | "edited" | "deleted" | "renamed";
 
-export type ChangesRequest = never;
+export type ChangeOrigin = "turn" | "undo" | "redo";
+
+/**
+ * What one turn, or one undo, changed.
+ */
+export type ChangeSet = { id: number, origin: ChangeOrigin, conversation: string, 
+/**
+ * The turn's trace id. An undo has that of the turn that it concerns.
+ */
+turn: string, at_ms: number, 
+/**
+ * Its files are known only when it ends.
+ */
+running: boolean, 
+/**
+ * Why the files are not known, or may not all be this turn's work.
+ */
+problem: Problem | null, 
+/**
+ * The first of `file_count`.
+ */
+files: Array<ChangedFile>, file_count: number, all_undone: boolean, 
+/**
+ * The first of `uncovered_count`.
+ */
+uncovered: Array<UncoveredFile>, uncovered_count: number, };
+
+export type ChangedFile = { 
+/**
+ * Within its set.
+ */
+id: number, 
+/**
+ * A folder's ends with `/`.
+ */
+path: string, kind: ChangeKind, renamed_from: string | null, undone: boolean, };
+
+export type ChangesError = { "code": "undo_recording" } | { "code": "undo_home_folder" } | { "code": "undo_folder_too_large", files: number, seconds: number, } | { "code": "undo_folder_unreadable", detail: string, } | { "code": "undo_interrupted" } | { "code": "undo_overlapped" } | { "code": "undo_store_failed", path: string, detail: string, } | { "code": "undo_no_folder" } | { "code": "undo_gone" } | { "code": "undo_while_running" } | { "code": "undo_file_changed", path: string, } | { "code": "undo_file_blocked", path: string, } | { "code": "undo_folder_not_empty", path: string, } | { "code": "undo_not_a_folder", path: string, folder: string, } | { "code": "undo_file_failed", path: string, detail: string, };
+
+export type ChangesReply = { "type": "change_sets", "value": Array<ChangeSet> } | { "type": "change_diff", "value": ChangeDiff } | { "type": "undo_plan", "value": Array<PlannedFile> } | { "type": "undone", "value": Undone };
+
+/**
+ * These concern the project on show.
+ */
+export type ChangesRequest = { "type": "change_sets", conversation: string | null, } | { "type": "change_diff", set: number, file: number, } | { "type": "plan_undo", set: number, file: number | null, } | { "type": "undo", set: number, files: Array<ConfirmedFile>, };
 
 /**
  * A conversation, or a project's new chat.
@@ -92,6 +140,11 @@ export type Condition = { "type": "paths_under", folder: string, } | { "type": "
  * `at` is a path with a line number, as in `/home/me/shop/.mcp.json:7`.
  */
 export type ConfigError = { "code": "home_unknown" } | { "code": "home_not_absolute", value: string, } | { "code": "project_not_a_folder", path: string, } | { "code": "config_file_missing", file: string, } | { "code": "config_file_unreadable", file: string, detail: string, } | { "code": "config_file_unwritable", file: string, detail: string, } | { "code": "config_file_not_regular", file: string, } | { "code": "config_file_too_large", file: string, limit_kib: number, } | { "code": "config_file_encoding", file: string, line: number, } | { "code": "config_file_outside_project", file: string, } | { "code": "config_not_watched", folder: string, detail: string, } | { "code": "toml_invalid", file: string, line: number, column: number, detail: string, } | { "code": "toml_wrong_type", file: string, key: string, } | { "code": "toml_timeout_ignored", file: string, } | { "code": "env_line_invalid", file: string, line: number, } | { "code": "env_reference_kept", file: string, line: number, variable: string, } | { "code": "mcp_syntax", file: string, line: number, column: number, detail: string, } | { "code": "mcp_too_deep", file: string, line: number, limit: number, } | { "code": "mcp_too_many_servers", file: string, limit: number, } | { "code": "mcp_not_an_object", file: string, line: number, } | { "code": "mcp_unknown_key", at: string, key: string, } | { "code": "mcp_duplicate_key", at: string, key: string, } | { "code": "entry_bad_name", at: string, name: string, } | { "code": "entry_no_target", at: string, } | { "code": "entry_both_targets", at: string, } | { "code": "entry_unknown_type", at: string, value: string, } | { "code": "entry_type_mismatch", at: string, value: string, field: string, } | { "code": "entry_wrong_value", at: string, field: string, example: string, } | { "code": "entry_auth_on_stdio", at: string, } | { "code": "entry_auth_with_header", at: string, } | { "code": "entry_both_filters", at: string, } | { "code": "entry_empty_filter", at: string, field: string, } | { "code": "entry_bad_url", at: string, url: string, } | { "code": "entry_bad_header", at: string, header: string, } | { "code": "entry_too_long", at: string, limit_kib: number, } | { "code": "entry_unused_key", key: string, } | { "code": "entry_grant_ignored", key: string, } | { "code": "entry_unknown_placeholder", text: string, } | { "code": "env_file_variable_ignored", file: string, variable: string, } | { "code": "missing_variable", variable: string, } | { "code": "entry_needs_project" } | { "code": "entry_folder_missing", folder: string, } | { "code": "entry_not_found", server: string, } | { "code": "filter_not_allowed" } | { "code": "filter_disabled", pattern: string, } | { "code": "filter_unmatched", field: string, pattern: string, } | { "code": "trust_needed", server: string, } | { "code": "trust_denied", server: string, setting: string, } | { "code": "trust_policy_unreadable", file: string, } | { "code": "trust_old_setting", setting: string, } | { "code": "trust_row_invalid", file: string, } | { "code": "trust_answer_stale", name: string, } | { "code": "trust_shadowed", file: string, } | { "code": "caution_unpinned_package", package: string, } | { "code": "caution_path_outside", path: string, } | { "code": "caution_inline_script" } | { "code": "caution_plain_http" } | { "code": "caution_private_address", host: string, } | { "code": "caution_hidden_characters" } | { "code": "caution_replaces_own" } | { "code": "caution_values_changed", variables: string, } | { "code": "keychain_locked", detail: string, } | { "code": "keychain_unreachable" } | { "code": "vault_unreadable" } | { "code": "model_import_stale" };
+
+/**
+ * The user's yes for one file. It holds only while the file is as it was in the plan.
+ */
+export type ConfirmedFile = { id: number, seal: string, };
 
 export type ConversationSummary = { id: string, 
 /**
@@ -134,6 +187,8 @@ export type FileChange = { path: string, diff: Array<DiffLine>, };
  * A problem at a place in a file that the user can open.
  */
 export type FileProblem = { file: string, line: number | null, severity: Severity, problem: Problem, };
+
+export type HiddenDiff = "secret" | "binary" | "too_long";
 
 export type HistoryError = never;
 
@@ -264,6 +319,12 @@ sandbox: SandboxRules | null,
  * Whether it is a local program, on a system that has a sandbox.
  */
 can_sandbox: boolean, };
+
+export type PlannedFile = { file: ChangedFile, state: UndoState, 
+/**
+ * Stands for the file as it is now.
+ */
+seal: string, };
 
 /**
  * A [`Cause`] as it is sent and stored. The loose form still reads after its code has been retired.
@@ -594,6 +655,27 @@ waiting: Problem | null, running: Array<RunningCall>,
  * Messages typed during the turn, which join it at the next step.
  */
 queued: Array<string>, };
+
+/**
+ * It changed, but Undo leaves it alone.
+ */
+export type UncoveredFile = { path: string, kind: ChangeKind, reason: Unrecorded, };
+
+/**
+ * From least to most in need of attention.
+ */
+export type UndoState = "restored" | "ready" | "uncertain" | "moved_in" | "edited_since" | "blocked";
+
+export type Undone = { restored: number, 
+/**
+ * One for each confirmed file that was not restored.
+ */
+failures: Array<Problem>, };
+
+/**
+ * Why no copy was kept.
+ */
+export type Unrecorded = "ignored" | "too_large" | "over_limit" | "unreadable" | "special";
 
 /**
  * What waits in the composer. It is not masked.

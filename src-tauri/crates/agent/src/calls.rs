@@ -214,6 +214,9 @@ impl Turn {
         let approved = self.halt.run_until_cancelled(self.approve(call, later)).await;
         let (tool, allowed_by) =
             approved.filter(|_| !self.halt.is_cancelled()).ok_or_else(Failure::not_started)??;
+        if !tool.read_only() {
+            self.before_change().await?;
+        }
 
         // After a crash, this is how we know that the call may have run, and with what.
         call.allowed_by = Some(allowed_by);

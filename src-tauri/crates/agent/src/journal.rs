@@ -29,7 +29,7 @@ pub(crate) type Stored = StoredMessage<Message>;
 pub(crate) struct Journal {
     store: Store,
     pub conversation: ConversationId,
-    trace_id: String,
+    pub trace_id: String,
     pub front: Arc<dyn Front>,
     control: TurnControl,
     pool: Pool,

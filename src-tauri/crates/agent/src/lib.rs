@@ -19,6 +19,7 @@ mod limits;
 mod masking;
 mod offer;
 mod output;
+mod recording;
 mod setup;
 mod summary;
 mod tool;

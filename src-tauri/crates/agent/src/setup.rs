@@ -9,8 +9,10 @@ use berth_mcp::Pool;
 use berth_platform::Environment;
 use berth_protocol::{Answer, Ask, ConversationSummary, Event, ServerView, Settings};
 use berth_store::{Claim, Store};
+use futures::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
 use crate::TurnControl;
 
@@ -61,4 +63,7 @@ pub trait Front: Send + Sync {
 
     /// Dropping the sender means no. The turn drops the receiver when it no longer needs the answer.
     fn ask(&self, ask: Ask, real_arguments: Value) -> oneshot::Receiver<Answer>;
+
+    /// Awaited before each allowed call that is not read-only, so that its changes can be undone.
+    fn before_change(&self, trace_id: &str, halt: &CancellationToken) -> BoxFuture<'static, ()>;
 }

@@ -9,10 +9,12 @@ use berth_protocol::{
     Answer, Ask, ComposeError, ConversationId, ConversationSummary, Draft, Event, ExportFormat, HostError,
     ItemBody, TurnView,
 };
+use futures::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
+use crate::changes::TurnRecorder;
 use crate::project::Ready;
 use crate::{Host, Result};
 
@@ -59,13 +61,15 @@ impl Host {
             return Ok(id.clone());
         }
         let gist = message.as_ref().map(UserMessage::gist).unwrap_or_default();
-        let setup = self.set_up(ready, conversation.as_deref(), &gist).await?;
+        let recorder = TurnRecorder::new(self, &ready.open);
+        let setup = self.set_up(ready, recorder.clone(), conversation.as_deref(), &gist).await?;
         let id = setup.conversation.id.clone();
         self.register(&setup, conversation.is_none())?;
 
         let ending = Ending { host: self.clone(), conversation: id.clone() };
         self.0.tasks.spawn(async move {
             berth_agent::run_turn(setup, message).await;
+            recorder.finish().await;
             drop(ending);
         });
         Ok(id)
@@ -91,7 +95,13 @@ impl Host {
         Ok(false)
     }
 
-    async fn set_up(&self, ready: Ready, conversation: Option<&str>, text: &str) -> Result<TurnSetup> {
+    async fn set_up(
+        &self,
+        ready: Ready,
+        recorder: Arc<TurnRecorder>,
+        conversation: Option<&str>,
+        text: &str,
+    ) -> Result<TurnSetup> {
         let Ready { open, loaded, pool } = ready;
         let (store, project) = (self.0.store.clone(), open.key());
         // Before anything is stored, so that a missing key leaves no empty conversation behind.
@@ -119,7 +129,11 @@ impl Host {
         let blocked = loaded.servers.iter().filter(|server| matches!(server.plan, Plan::Blocked { .. }));
         Ok(TurnSetup {
             claim: store.claim(&conversation.id)?,
-            front: Arc::new(TurnFront { host: self.clone(), conversation: conversation.id.clone() }),
+            front: Arc::new(TurnFront {
+                host: self.clone(),
+                recorder,
+                conversation: conversation.id.clone(),
+            }),
             home: self.0.home.clone(),
             environment: self.shell_environment().await,
             folder: open.project.as_ref().map(|project| project.folder().to_owned()),
@@ -182,6 +196,7 @@ impl Drop for Ending {
 
 struct TurnFront {
     host: Host,
+    recorder: Arc<TurnRecorder>,
     conversation: ConversationId,
 }
 
@@ -212,5 +227,9 @@ impl Front for TurnFront {
 
     fn ask(&self, ask: Ask, real_arguments: Value) -> oneshot::Receiver<Answer> {
         self.host.ask(self.conversation.clone(), ask, real_arguments)
+    }
+
+    fn before_change(&self, trace_id: &str, halt: &CancellationToken) -> BoxFuture<'static, ()> {
+        Box::pin(self.recorder.begin(&self.conversation, trace_id, halt))
     }
 }

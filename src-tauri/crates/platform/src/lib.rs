@@ -4,6 +4,7 @@ mod environment;
 pub mod files;
 pub mod keychain;
 mod login_shell;
+pub mod nodes;
 mod process_tree;
 mod programs;
 mod sandbox;
