@@ -1,4 +1,6 @@
 <script lang="ts">
+  import { changes } from "../changes/changes.svelte";
+  import ChangesButton from "../changes/ChangesButton.svelte";
   import { explain, t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
   import { view } from "../state/view.svelte";
@@ -23,6 +25,7 @@
 <header class="page-header row">
   <h1 class="grow cut">{title}</h1>
   <Banner />
+  {#if started && app.folder !== null}{#key app.conversation}<ChangesButton />{/key}{/if}
   {#if started}<button
       class="button flat trace"
       aria-pressed={view.tracing}
@@ -37,6 +40,12 @@
     <div class="scroll"></div>
   {:then { default: Trace }}
     {#if app.conversation !== null}<Trace conversation={app.conversation} />{/if}
+  {/await}
+{:else if started && changes.shown}
+  {#await import("../changes/ChangesPane.svelte")}
+    <div class="scroll"></div>
+  {:then { default: ChangesPane }}
+    <ChangesPane />
   {/await}
 {:else if started}
   {#await import("./MessageList.svelte")}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import RotateCcw from "@lucide/svelte/icons/rotate-ccw";
+  import TurnChanges from "../changes/TurnChanges.svelte";
   import { formatUsage } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import ModelRemedy from "../models/ModelRemedy.svelte";
@@ -38,6 +39,7 @@
 {/snippet}
 
 <div data-outcome={end.type}>
+  <TurnChanges turn={item.turn} />
   {#if end.type === "answered"}
     <div class="row footer small dim">
       {#if answer}<CopyButton text={answer} label={t.chat.copyAnswer} />{/if}

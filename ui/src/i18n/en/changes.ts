@@ -1,1 +1,60 @@
-export const changes = {};
+import { counted } from "./plural";
+
+export const changes = {
+  title: "Changes",
+  none: "No changes yet",
+  noneHint: "When a turn changes files in this folder, with any tool or server, you can review and undo it here.",
+  limits:
+    "Undo covers files in this folder. It does not cover ignored files, files over 10 MB, git's own state, or what a tool did elsewhere.",
+  changed: (count: number) => `${counted(count, "file")} changed`,
+  uncovered: (count: number) => `${count} not covered`,
+  staying: (count: number) => `${counted(count, "other changed file")} cannot be undone, because no copy was kept.`,
+  more: (count: number) => `and ${count} more`,
+  review: "Review",
+  undo: "Undo",
+  redo: "Redo",
+  undoAll: "Undo all",
+  redoAll: "Redo all",
+  undone: "Undone",
+  running: "The files are listed when this turn ends.",
+  earlierTurn: "An earlier turn",
+  origins: { undo: (turn: string) => `Undo: ${turn}`, redo: (turn: string) => `Redo: ${turn}` },
+  kinds: { created: "Created", edited: "Edited", deleted: "Deleted", renamed: "Renamed" },
+  effects: {
+    created: "will be deleted",
+    edited: "will be restored",
+    deleted: "will come back",
+    renamed: "will move back",
+  },
+  reasons: {
+    ignored: "Not covered: ignored",
+    too_large: "Not covered: too large",
+    over_limit: "Not covered: over the folder's limit",
+    unreadable: "Not covered: unreadable",
+    special: "Not covered: not a regular file",
+  },
+  mode: (before: string, after: string) => `Permissions changed from ${before} to ${after}.`,
+  sameContent: "No lines changed.",
+  hidden: {
+    secret: "The lines are not shown, because they may hold secrets.",
+    binary: "This is not a text file.",
+    too_long: "The difference is too long to show.",
+  },
+  undoing: {
+    title: "Undo these changes?",
+    lead: "Untick any that you made yourself meanwhile. Berth keeps what it replaces, so you can redo.",
+    confirm: (count: number) => `Undo ${counted(count, "file")}`,
+  },
+  redoing: {
+    title: "Take back this undo?",
+    lead: "The ticked files return to how they were just before it.",
+    confirm: (count: number) => `Redo ${counted(count, "file")}`,
+  },
+  nothingLeft: "These files are already as they were before.",
+  cautions: {
+    edited_since: "Edited since. Tick it to replace that edit too.",
+    uncertain: "It may have been edited since. Tick it to undo it anyway.",
+    moved_in: "Moved in from elsewhere, so this may be the only copy.",
+    blocked: "No copy can be kept of what is there now, so it stays.",
+  },
+};

@@ -1,3 +1,54 @@
 import type { Dictionary } from "../index.svelte";
 
-export const changes: Dictionary["changes"] = {};
+export const changes: Dictionary["changes"] = {
+  title: "更改",
+  none: "还没有更改",
+  noneHint: "无论哪个工具或服务器改动了此文件夹中的文件，都可以在这里查看并撤销。",
+  limits: "撤销只涵盖此文件夹中的文件，不包括被忽略的文件、超过 10 MB 的文件、git 自身的状态，以及工具在别处的操作。",
+  changed: (count) => `更改了 ${count} 个文件`,
+  uncovered: (count) => `${count} 个无法撤销`,
+  staying: (count) => `另有 ${count} 个已更改的文件没有副本，无法撤销。`,
+  more: (count) => `还有 ${count} 个`,
+  review: "查看",
+  undo: "撤销",
+  redo: "重做",
+  undoAll: "全部撤销",
+  redoAll: "全部重做",
+  undone: "已撤销",
+  running: "本轮结束后会列出文件。",
+  earlierTurn: "较早的一轮",
+  origins: { undo: (turn) => `撤销：${turn}`, redo: (turn) => `重做：${turn}` },
+  kinds: { created: "新建", edited: "修改", deleted: "删除", renamed: "重命名" },
+  effects: { created: "将被删除", edited: "将被还原", deleted: "将被找回", renamed: "将改回原名" },
+  reasons: {
+    ignored: "无法撤销：已忽略",
+    too_large: "无法撤销：文件过大",
+    over_limit: "无法撤销：超出文件夹限额",
+    unreadable: "无法撤销：无法读取",
+    special: "无法撤销：不是普通文件",
+  },
+  mode: (before, after) => `权限由 ${before} 改为 ${after}。`,
+  sameContent: "内容没有变化。",
+  hidden: {
+    secret: "内容可能含有密钥，因此不显示。",
+    binary: "这不是文本文件。",
+    too_long: "差异过长，无法显示。",
+  },
+  undoing: {
+    title: "撤销这些更改？",
+    lead: "如果其中有你自己在此期间所做的更改，请取消勾选。Berth 会保留被替换的内容，之后可以重做。",
+    confirm: (count) => `撤销 ${count} 个文件`,
+  },
+  redoing: {
+    title: "取消这次撤销？",
+    lead: "勾选的文件将回到撤销前的状态。",
+    confirm: (count) => `重做 ${count} 个文件`,
+  },
+  nothingLeft: "这些文件已经是之前的状态。",
+  cautions: {
+    edited_since: "此后又被修改过。勾选后，那次修改也会被替换。",
+    uncertain: "此后可能被修改过。如仍要撤销，请勾选。",
+    moved_in: "它是从别处移入的，可能是唯一的一份。",
+    blocked: "无法为现有内容保留副本，因此保持不变。",
+  },
+};
