@@ -6,7 +6,16 @@ use std::process::Command;
 use tauri_build::{AppManifest, Attributes};
 
 /// Tauri checks access only for commands that are declared.
-const COMMANDS: &[&str] = &["request", "subscribe", "pick_folder", "open_link", "save_export"];
+const COMMANDS: &[&str] = &[
+    "request",
+    "subscribe",
+    "pick_folder",
+    "open_link",
+    "save_export",
+    "set_menus",
+    "word_notifications",
+    "quit",
+];
 
 fn main() {
     build_ui();

@@ -7,13 +7,14 @@ use berth_host::Host;
 use berth_protocol::{ConversationId, ExportFormat, HostError, NumberedEvent, Problem, Reply, Request};
 use tauri::async_runtime::JoinHandle;
 use tauri::ipc::Channel;
-use tauri::{AppHandle, State, WebviewWindow};
+use tauri::{AppHandle, Manager, State, WebviewWindow};
 use tauri_plugin_dialog::{DialogExt, FilePath};
 use tauri_plugin_opener::OpenerExt;
 use tokio::sync::oneshot;
 use url::Url;
 
-use crate::window;
+use crate::notifications::Notifier;
+use crate::{theme, window};
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -30,20 +31,32 @@ pub async fn request(host: State<'_, Host>, request: Request) -> Result<Reply, P
 pub fn subscribe(
     host: State<'_, Host>,
     current: State<'_, Subscription>,
+    window: WebviewWindow,
     channel: Channel<Vec<NumberedEvent>>,
 ) {
     let mut events = host.subscribe();
+    let (mut notifier, mut theme) = (Notifier::default(), host.settings().theme);
     let feed = tauri::async_runtime::spawn(async move {
         let mut batch = Vec::new();
-        while events.recv_many(&mut batch, usize::MAX).await > 0
-            && channel.send(std::mem::take(&mut batch)).is_ok()
-        {
+        while events.recv_many(&mut batch, usize::MAX).await > 0 {
+            for NumberedEvent { event, .. } in &batch {
+                notifier.follow(window.app_handle(), event);
+                theme::follow(&window, &mut theme, event);
+            }
+            if channel.send(std::mem::take(&mut batch)).is_err() {
+                break;
+            }
             tokio::time::sleep(FRAME).await;
         }
     });
     if let Some(earlier) = current.0.lock().expect("nothing panics under this lock").replace(feed) {
         earlier.abort();
     }
+}
+
+#[tauri::command]
+pub fn quit(app: AppHandle) {
+    app.exit(0);
 }
 
 #[tauri::command]
@@ -71,10 +84,7 @@ pub async fn save_export(
     conversation: ConversationId,
     format: ExportFormat,
 ) -> Result<(), Problem> {
-    let name = match format {
-        ExportFormat::Markdown => "conversation.md",
-        ExportFormat::Json => "conversation.json",
-    };
+    let name = file_name(&host.conversation(&conversation)?.title, format);
     let (picked, choice) = oneshot::channel();
     window.dialog().file().set_parent(&window).set_file_name(name).save_file(|path| drop(picked.send(path)));
     let Ok(Some(FilePath::Path(path))) = choice.await else { return Ok(()) };
@@ -83,4 +93,15 @@ pub async fn save_export(
     written.map_err(|error| {
         HostError::ExportFailed { path: path.display().to_string(), detail: error.to_string() }.into()
     })
+}
+
+/// Only letters and digits are kept, as they are safe on every system.
+fn file_name(title: &str, format: ExportFormat) -> String {
+    let words = title.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty());
+    let name: String =
+        ["chat"].into_iter().chain(words).collect::<Vec<_>>().join("-").chars().take(50).collect();
+    match format {
+        ExportFormat::Markdown => name + ".md",
+        ExportFormat::Json => name + ".json",
+    }
 }

@@ -4,6 +4,9 @@
 
 mod arguments;
 mod commands;
+mod menu;
+mod notifications;
+mod theme;
 mod window;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -36,18 +39,24 @@ fn main() {
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(tauri_plugin_window_state::Builder::new().build())
         .manage(commands::Subscription::default())
+        .manage(notifications::Wording::default())
+        .on_menu_event(|app, choice| window::tell_page(app, "menu-choice", choice.id().as_ref()))
         .invoke_handler(tauri::generate_handler![
             commands::request,
             commands::subscribe,
             commands::pick_folder,
             commands::open_link,
             commands::save_export,
+            commands::quit,
+            menu::set_menus,
+            notifications::word_notifications,
         ])
         .setup(|app| {
             match tauri::async_runtime::block_on(start_host(app.handle(), arguments)) {
                 Ok(host) => {
+                    let theme = host.settings().theme;
                     app.manage(host);
-                    window::create(app.handle())?;
+                    window::create(app.handle(), theme)?;
                 }
                 Err(problem) => give_up(app.handle(), &problem),
             }

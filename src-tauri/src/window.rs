@@ -3,25 +3,28 @@
 use std::path::PathBuf;
 
 use berth_host::{Browser, Host, McpFlags};
-use berth_protocol::Problem;
+use berth_protocol::{Problem, Theme};
 use serde::Serialize;
 use tauri::webview::NewWindowResponse;
 use tauri::{AppHandle, DragDropEvent, Emitter, Manager, WebviewUrl, WebviewWindowBuilder, WindowEvent};
 use url::Url;
 
-use crate::commands;
+use crate::{commands, theme};
 
 const LABEL: &str = "main";
 
-pub fn create(app: &AppHandle) -> tauri::Result<()> {
+pub fn create(app: &AppHandle, theme: Theme) -> tauri::Result<()> {
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Berth")
         .inner_size(1280.0, 820.0)
         .min_inner_size(640.0, 480.0)
         .prevent_overflow()
+        .theme(theme::native(theme))
+        .background_color(theme::backdrop(theme::native(theme)))
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
+    theme::match_backdrop(&window)?;
     let app = app.clone();
     window.on_window_event(move |event| {
         if let WindowEvent::DragDrop(drag) = event {
@@ -71,6 +74,10 @@ pub fn open_folder(app: &AppHandle, folder: PathBuf, flags: Option<McpFlags>) {
     });
 }
 
+pub fn has_focus(app: &AppHandle) -> bool {
+    app.get_webview_window(LABEL).is_some_and(|window| window.is_focused().unwrap_or(false))
+}
+
 pub fn come_forward(app: &AppHandle) {
     let Some(window) = app.get_webview_window(LABEL) else { return };
     if let Err(error) = window.unminimize().and_then(|()| window.set_focus()) {
@@ -84,7 +91,7 @@ fn report(app: &AppHandle, outcome: Result<(), Problem>) {
     }
 }
 
-fn tell_page(app: &AppHandle, event: &str, payload: impl Serialize + Clone) {
+pub fn tell_page(app: &AppHandle, event: &str, payload: impl Serialize + Clone) {
     if let Err(error) = app.emit_to(LABEL, event, payload) {
         tracing::warn!("could not send {event} to the page: {error}");
     }

@@ -14,6 +14,7 @@
 //! The kit panics when it cannot do its job, as that is how a test fails.
 
 pub mod demo;
+pub mod history;
 pub mod model;
 pub mod peers;
 mod process;

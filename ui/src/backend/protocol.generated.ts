@@ -150,7 +150,7 @@ export type ConversationSummary = { id: string,
 /**
  * The project's folder.
  */
-project: string | null, title: string, updated_ms: number, };
+project: string | null, title: string, updated_ms: number, pinned: boolean, };
 
 export type DiffKind = "same" | "removed" | "added";
 
@@ -169,7 +169,9 @@ export type EditingRequest = never;
 
 export type Effect = "allow" | "ask" | "deny";
 
-export type Event = { "type": "snapshot", snapshot: Snapshot, } | { "type": "settings", settings: Settings, } | { "type": "models", models: ModelsView, } | { "type": "rules", rules: Array<Rule>, } | { "type": "problems", problems: Array<Problem>, } | { "type": "project", project: ProjectView, } | { "type": "conversation", summary: ConversationSummary, } | { "type": "item", conversation: string, item: Item, } | { "type": "delta", conversation: string, delta: Draft, } | { "type": "draft_dropped", conversation: string, } | { "type": "turn", turn: TurnView, } | { "type": "turn_over", conversation: string, } | { "type": "question", question: Question, } | { "type": "question_closed", id: number, };
+export type Event = { "type": "snapshot", snapshot: Snapshot, } | { "type": "settings", settings: Settings, } | { "type": "models", models: ModelsView, } | { "type": "rules", rules: Array<Rule>, } | { "type": "problems", problems: Array<Problem>, } | { "type": "project", project: ProjectView, } | { "type": "conversation", summary: ConversationSummary, } | { "type": "conversations", conversations: Array<ConversationSummary>, has_older: boolean, } | { "type": "item", conversation: string, item: Item, } | { "type": "delta", conversation: string, delta: Draft, } | { "type": "draft_dropped", conversation: string, } | { "type": "turn", turn: TurnView, } | { "type": "turn_over", conversation: string, } | { "type": "question", question: Question, } | { "type": "question_closed", id: number, };
+
+export type ExcerptPart = { text: string, matched: boolean, };
 
 export type ExportFormat = "markdown" | "json";
 
@@ -190,11 +192,11 @@ export type FileProblem = { file: string, line: number | null, severity: Severit
 
 export type HiddenDiff = "secret" | "binary" | "too_long";
 
-export type HistoryError = never;
+export type HistoryError = { "code": "title_length", limit: number, } | { "code": "search_too_long", limit: number, };
 
-export type HistoryReply = never;
+export type HistoryReply = { "type": "found", "value": Array<SearchHit> };
 
-export type HistoryRequest = never;
+export type HistoryRequest = { "type": "rename_conversation", conversation: string, title: string, } | { "type": "pin_conversation", conversation: string, pinned: boolean, } | { "type": "delete_conversation", conversation: string, } | { "type": "restore_conversation", conversation: string, } | { "type": "erase_conversation", conversation: string, } | { "type": "older_conversations" } | { "type": "search_history", text: string, } | { "type": "go_to_conversation", conversation: string, item: number | null, };
 
 export type HostError = { "code": "unknown_server", name: string, known: Array<string>, } | { "code": "server_off", name: string, } | { "code": "nothing_to_revoke", name: string, } | { "code": "no_sign_in", name: string, } | { "code": "project_closed", folder: string, } | { "code": "conversation_elsewhere", folder: string | null, } | { "code": "message_empty" } | { "code": "message_too_large", limit_mib: number, } | { "code": "question_gone" } | { "code": "closing" } | { "code": "home_differs", home: string, shell_home: string, } | { "code": "debug_log_failed", path: string, detail: string, } | { "code": "link_refused", url: string, } | { "code": "browser_failed", detail: string, } | { "code": "export_failed", path: string, detail: string, };
 
@@ -444,6 +446,16 @@ export type Scope = "user" | "project" | "explicit";
 
 export type SealedChoice = { seal: string, choice: TrustChoice, };
 
+export type SearchHit = { conversation: ConversationSummary, 
+/**
+ * Absent when it is the title that matches.
+ */
+item: number | null, at_ms: number, 
+/**
+ * One line of the text around the match.
+ */
+excerpt: Array<ExcerptPart>, };
+
 export type ServerChoice = { id: string, 
 /**
  * Saved with a yes. If absent, they stay as they are.
@@ -509,7 +521,11 @@ approved: boolean,
  */
 pins: PinsView | null, warnings: Array<Problem>, };
 
-export type Settings = { theme: Theme, language: Language, approval_mode: ApprovalMode, 
+export type Settings = { theme: Theme, language: Language, 
+/**
+ * For Windows and Linux. macOS always has one.
+ */
+menu_bar: boolean, approval_mode: ApprovalMode, 
 /**
  * The `provider:model` that judges calls in Auto mode. Absent: the conversation's model.
  */
@@ -558,13 +574,17 @@ export type Snapshot = { settings: Settings, models: ModelsView, rules: Array<Ru
  */
 project: ProjectView, 
 /**
- * That project's conversations, newest first.
+ * The first of that project's conversations, pinned and then newest, and the one on show.
  */
-conversations: Array<ConversationSummary>, 
+conversations: Array<ConversationSummary>, has_older: boolean, 
 /**
  * The conversation on show. Absent for a new chat.
  */
 conversation: string | null, page: Page, 
+/**
+ * The item in the page that a search led to.
+ */
+found_item: number | null, 
 /**
  * For each message on its current branch that was edited or retried: every version, oldest first.
  */

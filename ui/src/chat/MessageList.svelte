@@ -1,8 +1,9 @@
 <script lang="ts">
   import ArrowDown from "@lucide/svelte/icons/arrow-down";
   import { tick, untrack } from "svelte";
-  import { Virtualizer } from "virtua/svelte";
+  import { Virtualizer, type VirtualizerHandle } from "virtua/svelte";
   import QuestionCard from "../approval/QuestionCard.svelte";
+  import { showFoundItem } from "../history/found.svelte";
   import { explain, t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
   import { Task } from "../state/notices.svelte";
@@ -19,6 +20,7 @@
   const follower = new Follower();
   const paging = new Task();
   let scroller = $state<HTMLElement>();
+  let virtualizer = $state<VirtualizerHandle>();
   let prepending = $state(false);
   unfolded.clear();
 
@@ -43,6 +45,8 @@
     if (lastSent) untrack(() => follower.follow());
   });
 
+  const found = showFoundItem(() => ({ rows, scroller, virtualizer }), follower);
+
   function pageBack() {
     paging.run(async () => {
       await loadEarlier(() => (prepending = true));
@@ -64,6 +68,7 @@
       </div>
       {#if scroller}
         <Virtualizer
+          bind:this={virtualizer}
           data={rows}
           getKey={(row) => row.id}
           scrollRef={scroller}
@@ -73,7 +78,7 @@
           {onscroll}
           onresize={() => tick().then(() => follower.resized())}
         >
-          {#snippet children(row)}<MessageRow {row} />{/snippet}
+          {#snippet children(row)}<div class={{ found: row.id === found.row }}><MessageRow {row} /></div>{/snippet}
         </Virtualizer>
       {/if}
       <div class="stack loose tail">
@@ -111,6 +116,18 @@
   .head {
     height: 20px;
     text-align: center;
+  }
+  .found {
+    position: relative;
+    isolation: isolate;
+  }
+  .found::before {
+    content: "";
+    position: absolute;
+    inset: -6px -10px 7px;
+    z-index: -1;
+    border-radius: 10px;
+    background: var(--tint);
   }
   .tail {
     padding-bottom: 14px;

@@ -1,14 +1,15 @@
 <script lang="ts">
-  import { pickFolder } from "../backend";
+  import { onNotificationClick, wordNotifications } from "../backend/native";
   import Chat from "../chat/Chat.svelte";
-  import { useLanguage } from "../i18n/index.svelte";
+  import { runCommand } from "../commands/commands";
+  import { t, useLanguage } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
   import { report } from "../state/notices.svelte";
   import { view } from "../state/view.svelte";
   import { guardInputMethod } from "../widgets/input-method";
   import DropOverlay from "./DropOverlay.svelte";
   import Notice from "./Notice.svelte";
-  import { shortcutKey } from "./shortcuts";
+  import { mac, pressed } from "./shortcuts";
   import Sidebar from "./Sidebar.svelte";
 
   const signingIn = $derived(app.project.servers.find((server) => server.sign_in));
@@ -22,18 +23,16 @@
   $effect(() => {
     useLanguage(language).catch(report);
   });
-
-  const shortcuts: Record<string, () => unknown> = {
-    n: () => view.showChat(null),
-    o: () => pickFolder().catch(report),
-    ",": () => view.showSettings(),
-  };
+  $effect(() => {
+    wordNotifications(t.history.waiting).catch(report);
+  });
+  onNotificationClick((conversation) => view.goTo(conversation)).catch(report);
 
   function onkeydown(event: KeyboardEvent) {
-    const run = shortcuts[shortcutKey(event)];
-    if (!run || asksTrust || signingIn) return;
-    event.preventDefault();
-    run();
+    const keys = pressed(event);
+    // Plain typing is let through before the commands are looked at.
+    if (event.defaultPrevented || !/^(Mod|F\d)/.test(keys)) return;
+    if (runCommand(({ shortcut }) => shortcut === keys)) event.preventDefault();
   }
 </script>
 
@@ -64,6 +63,11 @@
       {#key signingIn.id}<SignInDialog server={signingIn} step={signingIn.sign_in} />{/key}
     {/if}
   {/await}
+{:else if view.searching}
+  {#await import("../commands/Palette.svelte") then { default: Palette }}<Palette />{/await}
+{/if}
+{#if mac || app.settings.menu_bar}
+  {#await import("../commands/NativeMenus.svelte") then { default: NativeMenus }}<NativeMenus />{/await}
 {/if}
 <Notice />
 <DropOverlay />

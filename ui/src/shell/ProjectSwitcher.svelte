@@ -41,7 +41,7 @@
     <hr />
   {/if}
   <MenuItem label={t.shell.openFolder} onclick={() => pickFolder().catch(report)}>
-    <span class="small dim" aria-hidden="true">{shortcutLabel("O")}</span>
+    <span class="small dim" aria-hidden="true">{shortcutLabel("Mod+O")}</span>
   </MenuItem>
   {#if info}
     <MenuItem label={t.shell.withoutProject} onclick={() => open(null)}>

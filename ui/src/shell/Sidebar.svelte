@@ -1,7 +1,8 @@
 <script lang="ts">
+  import Conversations from "../history/Conversations.svelte";
+  import UndoNotices from "../history/UndoNotices.svelte";
   import { t } from "../i18n/index.svelte";
   import { view } from "../state/view.svelte";
-  import Conversations from "./Conversations.svelte";
   import ProjectSwitcher from "./ProjectSwitcher.svelte";
   import { shortcutLabel } from "./shortcuts";
   import SidebarServers from "./SidebarServers.svelte";
@@ -10,9 +11,16 @@
 <nav aria-label={t.shell.sidebar}>
   <ProjectSwitcher />
   <button class="item new" onclick={() => view.showChat(null)}>
-    <span class="grow">{t.shell.newChat}</span><span class="small dim" aria-hidden="true">{shortcutLabel("N")}</span>
+    <span class="grow">{t.shell.newChat}</span><span class="small dim" aria-hidden="true">
+      {shortcutLabel("Mod+N")}
+    </span>
+  </button>
+  <button class="item" onclick={() => (view.searching = true)}>
+    <span class="grow">{t.history.palette.open}</span>
+    <span class="small dim" aria-hidden="true">{shortcutLabel("Mod+K")}</span>
   </button>
   <Conversations />
+  <UndoNotices />
   <SidebarServers />
   <button
     class={["item settings", { dim: view.page !== "settings" }]}

@@ -1,9 +1,15 @@
-const mac = navigator.userAgent.includes("Mac");
+// A shortcut is written as "Mod+Shift+M", where Mod is ⌘ on macOS and Ctrl elsewhere.
 
-export const shortcutLabel = (key: string) => (mac ? `⌘${key}` : `Ctrl ${key}`);
+export const mac = navigator.userAgent.includes("Mac");
 
-/** The key that was pressed with the system's command key alone, or "". */
-export function shortcutKey(event: KeyboardEvent): string {
-  const command = mac ? event.metaKey : event.ctrlKey;
-  return command && !event.altKey && !event.shiftKey ? event.key.toLowerCase() : "";
+export function shortcutLabel(shortcut: string): string {
+  if (!mac) return shortcut.replace("Mod", "Ctrl").replaceAll("+", " ");
+  return shortcut.replace("Mod+Shift+", "⇧⌘").replace("Mod+", "⌘");
+}
+
+/** The shortcut that a key press would be, or "". */
+export function pressed({ key, metaKey, ctrlKey, shiftKey, altKey }: KeyboardEvent): string {
+  const [command, other] = mac ? [metaKey, ctrlKey] : [ctrlKey, metaKey];
+  if (altKey || other) return "";
+  return `${command ? "Mod+" : ""}${shiftKey ? "Shift+" : ""}${key.toUpperCase()}`;
 }

@@ -17,6 +17,8 @@ class Parts {
   readonly project = $derived(snapshot.project);
   readonly folder = $derived(this.project.info?.folder ?? null);
   readonly conversations = $derived(snapshot.conversations);
+  readonly hasOlder = $derived(snapshot.has_older);
+  readonly foundItem = $derived(snapshot.found_item);
   readonly conversation = $derived(snapshot.conversation);
   readonly page = $derived(snapshot.page);
   readonly turns = $derived(snapshot.turns);

@@ -3,7 +3,7 @@ import type { ConversationSummary, Item, Question, Snapshot, TurnView } from "..
 import { reduce, type Change } from "./reducer";
 
 const usage = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0, cost_usd: null };
-const user = (id: number, text = ""): Item => ({ id, turn: "t", at_ms: id, type: "user", text });
+const user = (id: number, text = ""): Item => ({ id, turn: "t", at_ms: id, type: "user", text, attachments: [] });
 const answer = (id: number): Item => ({
   id,
   turn: "t",
@@ -20,6 +20,7 @@ const summary = (id: string, updated_ms: number, project: string | null = null):
   project,
   title: id,
   updated_ms,
+  pinned: false,
 });
 const delta = (conversation: string, text: string, reasoning = ""): Change => ({
   type: "delta",

@@ -1,7 +1,8 @@
 import type { Event, Item, Page, Snapshot } from "../backend";
 
-/** The host's events, and the one change that comes as a reply. */
-export type Change = Event | { type: "earlier_items"; conversation: string; before: number; page: Page };
+/** The host's events, a change that comes as a reply, and one that the page makes itself. */
+export type Change =
+  Event | { type: "earlier_items"; conversation: string; before: number; page: Page } | { type: "found_item_shown" };
 
 /** Parts that a change leaves alone keep their identity, so that what shows them is not redrawn. */
 export function reduce(state: Snapshot, change: Change): Snapshot {
@@ -22,8 +23,15 @@ export function reduce(state: Snapshot, change: Change): Snapshot {
       const { summary } = change;
       if (summary.project !== (state.project.info?.folder ?? null)) return state;
       const others = state.conversations.filter(({ id }) => id !== summary.id);
-      return { ...state, conversations: [summary, ...others].sort((a, b) => b.updated_ms - a.updated_ms) };
+      const conversations = [summary, ...others].sort(
+        (a, b) => Number(b.pinned) - Number(a.pinned) || b.updated_ms - a.updated_ms,
+      );
+      return { ...state, conversations };
     }
+    case "conversations":
+      return { ...state, conversations: change.conversations, has_older: change.has_older };
+    case "found_item_shown":
+      return { ...state, found_item: null };
     case "item":
       return {
         ...state,

@@ -10,6 +10,8 @@ class View {
   settingsSection = $state<SettingsSection>("models");
   toolFilter = $state("");
   tracing = $state(false);
+  /** The palette is open. */
+  searching = $state(false);
   firstRunSkipped = $state(false);
   /** Rises each time the composer should take the focus. */
   focusRequests = $state(0);
@@ -26,7 +28,15 @@ class View {
   }
 
   async showChat(conversation: string | null): Promise<void> {
-    if (!(await act({ type: "open_conversation", conversation }))) return;
+    if (await act({ type: "open_conversation", conversation })) this.showComposer();
+  }
+
+  /** Shows a conversation of any project, at one of its messages or at its end. */
+  async goTo(conversation: string, item: number | null = null): Promise<void> {
+    if (await act({ type: "go_to_conversation", conversation, item })) this.showComposer();
+  }
+
+  showComposer(): void {
     this.page = "chat";
     this.tracing = false;
     this.focusRequests += 1;

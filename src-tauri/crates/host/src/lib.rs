@@ -101,6 +101,9 @@ impl Host {
         let open: Vec<_> = self.0.state.lock().projects.keys().cloned().collect();
         open.iter().for_each(|key| self.close(key));
         self.0.tasks.wait().await;
+        if let Err(problem) = self.erase_all_deleted() {
+            tracing::warn!("could not erase the deleted conversations: {problem}");
+        }
         if let Some(surroundings) = self.0.surroundings.get() {
             surroundings.auth.shutdown().await;
         }

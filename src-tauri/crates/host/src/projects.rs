@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use berth_config::{Flags, Project};
 use berth_platform::now_ms;
-use berth_protocol::{ConversationId, ConversationSummary, HostError, Problem};
+use berth_protocol::{ConversationId, HostError, Problem};
 
 use crate::project::{OpenProject, Ready};
 use crate::state::{ProjectKey, State};
@@ -44,6 +44,7 @@ impl Host {
         });
         // It is no fault if that conversation is gone, or is another project's.
         self.open_conversation(last_conversation).ok();
+        self.start_history_upkeep();
         let host = self.clone();
         tokio::spawn(async move { host.ready(&open).await });
     }
@@ -52,12 +53,6 @@ impl Host {
     pub fn bad_explicit_config(&self) -> Option<Problem> {
         let ready = self.0.state.lock().shown_project.as_ref()?.ready()?;
         ready.loaded.bad_mcp_config.clone().map(|found| found.problem)
-    }
-
-    /// Those of the project on show, newest first.
-    pub fn conversations(&self) -> Result<Vec<ConversationSummary>> {
-        let key = self.0.state.lock().shown_key();
-        Ok(self.0.store.list(key.as_deref())?)
     }
 
     pub(crate) async fn shown(&self) -> Ready {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use berth_config::{Flags, Project, Secrets};
 use berth_protocol::{
-    ConversationId, Event, ModelsView, NumberedEvent, Problem, ProjectInfo, ProjectView, QuestionId,
+    ConversationId, Event, ItemId, ModelsView, NumberedEvent, Problem, ProjectInfo, ProjectView, QuestionId,
     Settings, Snapshot,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -35,6 +35,10 @@ pub struct State {
     pub projects: HashMap<ProjectKey, Arc<OpenProject>>,
     pub shown_project: Option<Arc<OpenProject>>,
     pub shown_conversation: Option<ConversationId>,
+    /// Set only while the snapshot that leads to it is made.
+    pub found_item: Option<ItemId>,
+    /// How many more conversations the user has asked to see.
+    pub older_listed: u32,
     /// As last sent, so that an unchanged project is not sent again.
     project_view: ProjectView,
     pub turns: HashMap<ConversationId, RunningTurn>,
@@ -120,6 +124,10 @@ impl Host {
         self.0.state.lock().project_view()
     }
 
+    pub fn settings(&self) -> Settings {
+        self.0.state.lock().settings.clone()
+    }
+
     pub fn problems(&self) -> Vec<Problem> {
         self.0.state.lock().problems()
     }
@@ -187,9 +195,10 @@ impl Host {
         let store = &self.0.store;
         snapshot.rules = store.rules()?;
         snapshot.recent_projects = self.recent_projects()?;
-        snapshot.conversations = store.list(state.shown_key().as_deref())?;
+        (snapshot.conversations, snapshot.has_older) = self.listed(state)?;
         if let Some(conversation) = &state.shown_conversation {
-            snapshot.page = berth_agent::transcript::page(store, conversation, None, &state.secrets())?;
+            snapshot.page = self.opening_page(conversation, state)?;
+            snapshot.found_item = state.found_item;
             snapshot.forks = store.forks(conversation)?;
         }
         Ok(())

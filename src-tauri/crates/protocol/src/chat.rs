@@ -17,6 +17,7 @@ pub struct ConversationSummary {
     pub project: Option<String>,
     pub title: String,
     pub updated_ms: u64,
+    pub pinned: bool,
 }
 
 /// The newest items of a conversation, or those before a given one, oldest first.

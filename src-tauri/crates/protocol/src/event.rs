@@ -18,11 +18,14 @@ pub struct Snapshot {
     pub recent_projects: Vec<ProjectInfo>,
     /// The project on show.
     pub project: ProjectView,
-    /// That project's conversations, newest first.
+    /// The first of that project's conversations, pinned and then newest, and the one on show.
     pub conversations: Vec<ConversationSummary>,
+    pub has_older: bool,
     /// The conversation on show. Absent for a new chat.
     pub conversation: Option<ConversationId>,
     pub page: Page,
+    /// The item in the page that a search led to.
+    pub found_item: Option<ItemId>,
     /// For each message on its current branch that was edited or retried: every version, oldest first.
     pub forks: Vec<Vec<ItemId>>,
     /// Turns, drafts and questions are those of every project.
@@ -66,6 +69,11 @@ pub enum Event {
     /// A conversation is new, or changed.
     Conversation {
         summary: ConversationSummary,
+    },
+    /// Replaces the list of conversations.
+    Conversations {
+        conversations: Vec<ConversationSummary>,
+        has_older: bool,
     },
     /// An item is new, or replaces the one with its id. An assistant item also clears the draft.
     Item {

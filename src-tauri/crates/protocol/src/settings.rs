@@ -10,6 +10,8 @@ use crate::TokenStore;
 pub struct Settings {
     pub theme: Theme,
     pub language: Language,
+    /// For Windows and Linux. macOS always has one.
+    pub menu_bar: bool,
     pub approval_mode: ApprovalMode,
     /// The `provider:model` that judges calls in Auto mode. Absent: the conversation's model.
     pub classifier_model: Option<String>,

@@ -6,10 +6,12 @@
 mod branches;
 mod claim;
 mod conversations;
+mod deletion;
 mod items;
 mod open;
 mod results;
 mod rules;
+mod search;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -23,7 +25,9 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode};
 
 pub use claim::Claim;
+pub use conversations::Scope;
 pub use items::{Entry, NewItem, StoredMessage};
+pub use search::Query;
 
 pub type Result<T> = std::result::Result<T, AgentError>;
 

@@ -31,7 +31,8 @@ pub fn connect(path: &Path) -> Attempt<Connection> {
         return Err(AgentError::HistoryTooNew { path: path.display().to_string() }.into());
     }
     connection.execute_batch(
-        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;",
+        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8388608;
+         PRAGMA secure_delete = ON;",
     )?;
     if version < latest {
         // The busy timeout covers neither the switch to WAL nor two processes that both find a step undone.

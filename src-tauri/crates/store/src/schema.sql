@@ -4,10 +4,14 @@ CREATE TABLE conversations (
     title TEXT NOT NULL,
     created_ms INTEGER NOT NULL,
     updated_ms INTEGER NOT NULL,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    -- Set from its deletion until it is restored or erased.
+    deleted_ms INTEGER,
     -- The lock file of the process that last claimed it.
     holder TEXT
 ) STRICT;
 CREATE INDEX conversations_by_project ON conversations (project);
+CREATE INDEX deleted_conversations ON conversations (deleted_ms) WHERE deleted_ms IS NOT NULL;
 
 -- What the model was told about its servers. It is long, so it is kept out of the list of conversations.
 CREATE TABLE briefings (
@@ -34,6 +38,12 @@ CREATE TABLE items (
 ) STRICT;
 CREATE INDEX items_by_conversation ON items (conversation, aside_after);
 CREATE INDEX summaries ON items (conversation) WHERE covers_to IS NOT NULL;
+
+-- The tokens of messages, by item id, and of each one's project. The text itself is only in `items`.
+CREATE VIRTUAL TABLE search USING fts5 (words, place, content = '', contentless_delete = 1, tokenize = 'ascii');
+-- Its one row is the last item that the index has dealt with.
+CREATE TABLE indexed_to (item INTEGER NOT NULL) STRICT;
+INSERT INTO indexed_to VALUES (0);
 
 -- The trace names rules by id, so an id is never used twice.
 CREATE TABLE rules (

@@ -3,20 +3,20 @@ use std::fs;
 use berth_protocol::{AgentError, Effect, ItemBody, ItemId, Rule};
 use tempfile::TempDir;
 
-use crate::{Entry, NewItem, Store};
+use crate::{Entry, NewItem, Scope, Store};
 
 fn open(folder: &TempDir) -> crate::Result<Store> {
     Store::open(&folder.path().join("berth.db"))
 }
 
-fn fresh() -> (TempDir, Store, String) {
+pub(crate) fn fresh() -> (TempDir, Store, String) {
     let folder = TempDir::new().unwrap();
     let store = open(&folder).unwrap();
     let chat = store.create(Some("/shop"), "First", 1).unwrap().id;
     (folder, store, chat)
 }
 
-fn say(store: &Store, chat: &str, text: &str, covers_to: Option<ItemId>) -> ItemId {
+pub(crate) fn say(store: &Store, chat: &str, text: &str, covers_to: Option<ItemId>) -> ItemId {
     let body = ItemBody::User { text: text.into(), attachments: Vec::new() };
     let entry = Entry { body: Some(&body), message: Some(format!("{text:?}")), detail: None };
     store.append(chat, "turn", 5, &[NewItem { entry, covers_to }]).unwrap()[0]
@@ -34,9 +34,10 @@ fn conversations_are_listed_by_project_with_the_latest_change_first() {
     say(&store, &first, "hello", None);
     drop(store);
     let store = open(&folder).unwrap();
-    let ids: Vec<_> = store.list(Some("/shop")).unwrap().into_iter().map(|summary| summary.id).collect();
+    let ids: Vec<_> =
+        store.list(Scope::Project(Some("/shop"))).unwrap().into_iter().map(|summary| summary.id).collect();
     assert_eq!(ids, [first, second]);
-    assert_eq!(store.list(None).unwrap(), [loose]);
+    assert_eq!(store.list(Scope::Project(None)).unwrap(), [loose]);
     assert_eq!(store.get("x"), Err(AgentError::NoSuchConversation { id: "x".into() }));
 }
 
@@ -95,7 +96,7 @@ fn several_openers_can_make_and_write_one_database_at_once() {
             });
         }
     });
-    assert_eq!(open(&folder).unwrap().list(None).unwrap().len(), 8);
+    assert_eq!(open(&folder).unwrap().list(Scope::Project(None)).unwrap().len(), 8);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! `cargo xtask bench`. `docs/performance.md` has the method and the figures.
 
 mod compare;
-mod history;
 mod hosts;
 mod job;
 mod table;

@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use berth_tests::sandbox::Sandbox;
 use serde_json::json;
 
-use crate::history::{add_conversation, store};
 use crate::hosts::{Host, entries, servers};
 use crate::job::{Call, Job, Measured, echoes, large_result};
 use crate::table::{self, figure, median, ms};
+use berth_tests::history::{add_conversation, store};
 
 pub async fn run(runs: usize) -> Result<()> {
     table::heading("Ten times the size", &["Work", "N", "At N", "At 10 N"]);
@@ -51,7 +51,7 @@ pub async fn run(runs: usize) -> Result<()> {
     .await?;
     row("A turn that writes, in a project of N files", 5000, async |user, size| {
         for number in 0..size {
-            user.write(format!("src/{}/{number}.md", number / 25), crate::history::markdown(number));
+            user.write(format!("src/{}/{number}.md", number / 25), berth_tests::history::markdown(number));
         }
         let arguments = json!({ "path": user.project().join("new.md"), "text": "Written" });
         let write = Call { tool: "write", arguments, expected: "written".into() };

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use tokio::process::Command;
 use tokio::time::sleep;
 
-use crate::history::{add_conversation, markdown, store};
 use crate::hosts::{entries, servers};
 use crate::job::{memory_mib, own_processes};
 use crate::table::{self, figure, median, percentile};
+use berth_tests::history::{add_conversation, markdown, store};
 
 const MESSAGES: usize = 10_000;
 const LONG_CHAT: &str = "The long chat";

@@ -30,7 +30,6 @@ export const shell = {
   newChat: "New chat",
   conversations: "Conversations",
   noConversations: "Your chats will appear here.",
-  older: (count: number) => `Show ${count} older`,
   today: "Today",
   yesterday: "Yesterday",
   running: "Running",

@@ -30,7 +30,6 @@ export const shell: Dictionary["shell"] = {
   newChat: "新对话",
   conversations: "对话",
   noConversations: "你的对话会显示在这里。",
-  older: (count) => `显示更早的 ${count} 个`,
   today: "今天",
   yesterday: "昨天",
   running: "运行中",

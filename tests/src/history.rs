@@ -1,11 +1,11 @@
 //! Fills a home with conversations, as months of use would.
 
+use crate::sandbox::{MODEL, Sandbox};
 use anyhow::Result;
 use berth_config::Home;
 use berth_platform::Environment;
 use berth_protocol::{ItemBody, Usage};
 use berth_store::{Entry, NewItem, Store};
-use berth_tests::sandbox::{MODEL, Sandbox};
 use serde_json::json;
 
 const WORDS: &str = "the station hotel price room because server table 酒店 车站 价格 report file and of with \
