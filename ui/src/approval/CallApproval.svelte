@@ -4,6 +4,7 @@
   import Fold from "../chat/Fold.svelte";
   import { formatJson, withinProject } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
+  import ReviewButton from "../pins/ReviewButton.svelte";
   import { app } from "../state/app.svelte";
   import type { Task } from "../state/notices.svelte";
   import Arguments from "../tools/Arguments.svelte";
@@ -80,7 +81,12 @@
   {:else}
     <Arguments values={card.arguments} />
   {/if}
-  {#if card.reason.code !== "not_read_only"}<p class="small warn wrap">{explain(card.reason)}</p>{/if}
+  {#if card.reason.code !== "not_read_only"}
+    <div class="row">
+      <p class="small warn wrap grow">{explain(card.reason)}</p>
+      <ReviewButton problem={card.reason} />
+    </div>
+  {/if}
 
   {#if mode === "rule"}
     <RuleChoice conditions={card.conditions} onsave={allow} {cancel} />

@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { ServerView } from "../backend";
   import { explain, t } from "../i18n/index.svelte";
+  import ReviewButton from "../pins/ReviewButton.svelte";
+  import ServerPins from "../pins/ServerPins.svelte";
   import { act } from "../state/notices.svelte";
   import ToolList from "../tools/ToolList.svelte";
   import Callout from "../widgets/Callout.svelte";
@@ -30,10 +32,12 @@
     </div>
   </div>
   {#if server.target}<code class="well wrap">{server.target}</code>{/if}
+  <ServerPins {server} />
   <ServerTrouble {server} />
   {#each server.warnings as warning, index (index)}
     <Callout tone="warn" text={explain(warning)}>
       {#if warning.code === "trust_shadowed"}<button class="button" onclick={review}>{t.servers.review}</button>{/if}
+      <ReviewButton problem={warning} />
     </Callout>
   {/each}
   {#if server.signed_in}

@@ -2,6 +2,7 @@
 
 import type { FileProblem, ProjectView, ServerStatus, ServerView } from "../backend";
 import { t } from "../i18n/index.svelte";
+import { reviewTools } from "../pins/review";
 import { act } from "../state/notices.svelte";
 import { view } from "../state/view.svelte";
 
@@ -43,6 +44,11 @@ export function remedyFor(server: ServerView): Remedy | null {
       return missingVariable(server)
         ? { label: t.servers.enterValue, run: () => view.showServers(server.id) }
         : { label: t.common.retry, run: () => restart(server.id) };
+    case "ok":
+    case "idle":
+      return server.warnings.some(({ code }) => code === "tools_changed")
+        ? { label: t.servers.review, run: () => reviewTools(server.id) }
+        : null;
     default:
       return null;
   }

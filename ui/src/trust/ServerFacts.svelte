@@ -2,6 +2,7 @@
   import type { TrustCard, TrustFact } from "../backend";
   import { withinProject } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
+  import PinChanges from "../pins/PinChanges.svelte";
   import { app } from "../state/app.svelte";
   import Diff from "../widgets/Diff.svelte";
 
@@ -17,6 +18,7 @@
 </script>
 
 {#if card.diff.length > 0}<Diff lines={card.diff} />{/if}
+<PinChanges changes={card.script_changes} />
 <dl class="well pairs">
   {#each card.facts as fact, index (index)}
     {const [before, host, after] = $derived(aroundHost(fact))}

@@ -3,6 +3,7 @@
   import { send, type ProjectInfo, type TrustPrompt } from "../backend";
   import { fileName } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
+  import PinSwitches from "../pins/PinSwitches.svelte";
   import { Task } from "../state/notices.svelte";
   import Dialog from "../widgets/Dialog.svelte";
   import Failure from "../widgets/Failure.svelte";
@@ -45,6 +46,11 @@
         <span class={["tag", { warn: card.changed }]}>{card.changed ? t.trust.changed : t.trust.new}</span>
       {/snippet}
       <ServerFacts {card} />
+      <PinSwitches
+        pins={card.pins}
+        options={ticksOf(touched, card).options ?? card.pins.options}
+        onchange={(options) => (touched[keyOf(card)] = { ...ticksOf(touched, card), options })}
+      />
     </TrustCard>
   {/each}
   {#if prompt.instructions}

@@ -1,10 +1,12 @@
-import type { TrustAnswer, TrustChoice, TrustPrompt } from "../backend";
+import type { ServerOptions, TrustAnswer, TrustChoice, TrustPrompt } from "../backend";
 
 /** The state of one card's controls. */
 export interface Ticks {
   run: boolean;
   remember: boolean;
   denied: boolean;
+  /** Absent until one of the server's switches is touched. */
+  options?: ServerOptions;
 }
 
 export type TrustButton = "not_now" | "once" | "always";
@@ -42,7 +44,7 @@ function choiceOf({ run, remember, denied }: Ticks, button: TrustButton): TrustC
 export function answerOf(prompt: TrustPrompt, touched: Touched, button: TrustButton): TrustAnswer {
   const sealed = (card: Card) => ({ seal: card.seal, choice: choiceOf(ticksOf(touched, card), button) });
   return {
-    servers: prompt.servers.map((card) => ({ id: card.id, ...sealed(card) })),
+    servers: prompt.servers.map((card) => ({ id: card.id, ...sealed(card), options: ticksOf(touched, card).options })),
     instructions: prompt.instructions && sealed(prompt.instructions),
   };
 }

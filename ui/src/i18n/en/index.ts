@@ -6,14 +6,14 @@ import { compose } from "./compose";
 import { editing } from "./editing";
 import { extras } from "./extras";
 import { history } from "./history";
-import { pins } from "./pins";
+import { pinProblem, pins } from "./pins";
 import { servers, signIn, tools, trust } from "./servers";
 import { models, settings } from "./settings";
 import { common, shell } from "./shell";
 
 export const en = {
   locale: "en",
-  problem: (problem: Problem) => problem.message,
+  problem: (problem: Problem) => pinProblem(problem) ?? problem.message,
   common,
   shell,
   chat,
