@@ -147,22 +147,25 @@ async fn fetch(package: &Package, wanted: &str, sandbox: &Sandbox, log: &Log) ->
     let [filled, unpacked] =
         ["cache", "unpacked"].map(|name| work.path().join(name).to_string_lossy().into_owned());
     let mut client = users_own_client(package, sandbox);
-    let mut words = match package.registry {
-        // A dependency from git would have its scripts run all the same.
-        Registry::Npm => {
-            vec!["install", "--ignore-scripts", "--git=false", "--no-audit", "--prefix", &unpacked, "--cache"]
-        }
-        Registry::Python => vec!["pip", "install", "--no-build", "--target", &unpacked, "--cache-dir"],
-    };
-    words.extend([&filled, wanted]);
-    match package.registry {
+    let steps = match package.registry {
         Registry::Npm => {
             client.command = "npm".into();
-            words.extend(NPM_PATIENCE);
+            // A dependency from git would have its scripts run all the same.
+            let install = ["install", "--ignore-scripts", "--git=false", "--no-audit", "--prefix", &unpacked];
+            // `npx` also asks for a shorter form of the package's description, which an install does not cache.
+            let rest = [&["--cache", &filled, wanted], &NPM_PATIENCE[..]].concat();
+            vec![[&install[..], &rest].concat(), [&["cache", "add"], &rest[..]].concat()]
         }
-        Registry::Python => words.extend(package.python.iter().flat_map(|version| ["--python", version])),
+        Registry::Python => {
+            let mut install =
+                vec!["pip", "install", "--no-build", "--target", &unpacked, "--cache-dir", &filled, wanted];
+            install.extend(package.python.iter().flat_map(|version| ["--python", version]));
+            vec![install]
+        }
+    };
+    for words in steps {
+        run(client.clone(), &words, package, "", FETCH_LIMIT, log).await?;
     }
-    run(client, &words, package, "", FETCH_LIMIT, log).await?;
     match fs::rename(&cache, work.path().join("earlier")) {
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(text(error)),
         _ => fs::rename(&filled, &cache).and_then(|()| fs::write(mark, wanted)).map_err(text)?,
