@@ -1,6 +1,6 @@
 use berth_tests::model::{Say, ScriptedModel};
 use berth_tests::peers;
-use berth_tests::sandbox::Sandbox;
+use berth_tests::sandbox::{Sandbox, wait_until};
 use serde_json::json;
 
 #[tokio::test]
@@ -28,6 +28,7 @@ async fn approve_a_repos_servers_and_use_them() {
     })
     .await;
     user.use_model(model.base_url());
+    wait_until("the server to finish its greeting", || everything.output().contains("listening")).await;
     let silent = everything.output();
 
     let unapproved = user.run(&["-n", "Add them"]).await.success();
