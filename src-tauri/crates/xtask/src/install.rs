@@ -32,6 +32,8 @@ pub const TESTS: Packages = &[
     "iproute2",
     "python3-venv",
     "util-linux",
+    // The sandbox.
+    "bubblewrap",
 ];
 
 /// The oldest Node that Vite runs on.
