@@ -1,6 +1,7 @@
 <script lang="ts">
   import { t } from "../i18n/index.svelte";
   import Markdown from "../markdown/Markdown.svelte";
+  import { toPieces } from "../markdown/pieces";
   import { app } from "../state/app.svelte";
   import Calls from "./Calls.svelte";
   import Fold from "./Fold.svelte";
@@ -19,10 +20,10 @@
     {const reasoning = $derived((row.item ?? app.draft)?.reasoning.trim())}
     {#if reasoning}
       <Fold key="reasoning {row.id}" label={row.item || text ? t.chat.reasoning : t.chat.thinking}>
-        <p class="wrap">{reasoning}</p>
+        <div class="wrap">{#each toPieces(reasoning) as piece, index (index)}<p>{piece}</p>{/each}</div>
       </Fold>
     {/if}
-    {#if text.trim()}<Markdown {text} />{/if}
+    {#if text.trim()}<Markdown {text} growing={!row.item} />{/if}
   {:else if row.type === "calls"}
     <Calls calls={row.calls} />
   {:else if row.type === "summary"}

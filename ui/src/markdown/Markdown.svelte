@@ -3,9 +3,11 @@
   import "./markdown.css";
   import Tokens from "./Tokens.svelte";
 
-  const { text }: { text: string } = $props();
+  const { text, growing = false }: { text: string; growing?: boolean } = $props();
   const reader = new BlockReader();
-  const blocks = $derived(reader.read(text));
+  const parts = $derived(reader.read(text, growing));
 </script>
 
-<div class="markdown"><Tokens tokens={blocks} depth={0} /></div>
+<div class="markdown">
+  {#each parts as blocks, index (index)}<div class="part"><Tokens tokens={blocks} depth={0} /></div>{/each}
+</div>

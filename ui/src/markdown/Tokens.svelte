@@ -1,9 +1,9 @@
 <script lang="ts">
   import type { Token } from "marked";
   import { t } from "../i18n/index.svelte";
-  import CopyButton from "../widgets/CopyButton.svelte";
   import Link from "../widgets/Link.svelte";
-  import { known } from "./blocks";
+  import Code from "./Code.svelte";
+  import { known } from "./lex";
   import { decodeEntities, isEmbeddedImage, linkTarget } from "./text";
   import Tokens from "./Tokens.svelte";
 
@@ -33,12 +33,7 @@
   {:else if token.type === "checkbox"}
     <input type="checkbox" checked={token.checked} aria-label={t.chat.outcomes.ok} disabled />
   {:else if token.type === "code"}
-    <figure>
-      <figcaption class="row">
-        <span class="grow cut">{token.lang}</span><CopyButton text={token.text} label={t.chat.copyCode} />
-      </figcaption>
-      <pre>{token.text}</pre>
-    </figure>
+    <Code text={token.text} language={token.lang ?? ""} />
   {:else if token.type === "table"}
     <div class="table">
       <table>

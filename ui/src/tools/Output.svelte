@@ -3,6 +3,8 @@
   import { formatCount, formatJson } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
+  import JsonTree from "./JsonTree.svelte";
+  import { asTree } from "./tree";
 
   const { output }: { output: ToolOutput } = $props();
 </script>
@@ -13,8 +15,13 @@
       <img src="data:{part.media_type};base64,{part.data}" alt={t.chat.image} />
     {:else}
       {const text = $derived(part.type === "text" ? part.text : formatJson(part.value))}
+      {const tree = $derived(output.is_error ? null : asTree(text))}
       <div class="text">
-        <pre class={["field bounded", { bad: output.is_error }]}>{text}</pre>
+        {#if tree}
+          <div class="field bounded mono"><JsonTree value={tree} depth={0} /></div>
+        {:else}
+          <pre class={["field bounded", { bad: output.is_error }]}>{text}</pre>
+        {/if}
         <span class="copy"><CopyButton {text} /></span>
       </div>
       {#if part.type === "text" && part.omitted_bytes > 0}
@@ -36,7 +43,7 @@
   .text {
     position: relative;
   }
-  pre {
+  .field {
     padding: 5px 36px 5px 10px;
   }
   .copy {
