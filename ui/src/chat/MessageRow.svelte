@@ -20,7 +20,9 @@
     {const reasoning = $derived((row.item ?? app.draft)?.reasoning.trim())}
     {#if reasoning}
       <Fold key="reasoning {row.id}" label={row.item || text ? t.chat.reasoning : t.chat.thinking}>
-        <div class="wrap">{#each toPieces(reasoning) as piece, index (index)}<p>{piece}</p>{/each}</div>
+        <div class="wrap">
+          {#each toPieces(reasoning) as piece, index (index)}<p>{piece}</p>{/each}
+        </div>
       </Fold>
     {/if}
     {#if text.trim()}<Markdown {text} growing={!row.item} />{/if}

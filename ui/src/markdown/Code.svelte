@@ -39,7 +39,9 @@
 
 {#snippet draw(piece: string, known: Coloured | undefined)}
   {#if known && piece.startsWith(known.text)}
-    {#each known.spans as [kind, words], index (index)}<span class={kind}>{words}</span>{/each}{piece.slice(known.text.length)}
+    {#each known.spans as [kind, words], index (index)}<span class={kind}>{words}</span>{/each}{piece.slice(
+      known.text.length,
+    )}
   {:else}{piece}{/if}
 {/snippet}
 
@@ -48,5 +50,6 @@
     <span class="grow cut">{language}</span><CopyButton {text} label={t.chat.copyCode} />
   </figcaption>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (long lines are scrolled with the keys) -->
-  <pre tabindex="0">{#each pieces as piece, index (index)}<span>{@render draw(piece, coloured[index])}</span>{/each}</pre>
+  <pre tabindex="0">{#each pieces as piece, index (index)}<span>{@render draw(piece, coloured[index])}</span
+      >{/each}</pre>
 </figure>

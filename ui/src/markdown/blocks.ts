@@ -75,7 +75,10 @@ class Stream {
   /** Settles the blocks before the last few, and tells whether there were any. */
   #keepLast(count: number): boolean {
     const from = this.#open.flatMap((token, index) => (token.type === "space" ? [] : [index])).at(-count);
-    const kept = this.#open.slice(from).map((token) => token.raw).join("");
+    const kept = this.#open
+      .slice(from)
+      .map((token) => token.raw)
+      .join("");
     if (!from || !this.#tail.endsWith(kept)) return false;
     this.#settle(this.#open.splice(0, from));
     this.#tail = kept;

@@ -14,12 +14,14 @@ function flatten(nodes: Node[], kind: string): Coloured["spans"] {
 
 function colour({ language, pieces }: Job): Coloured[] {
   const code = pieces.join("");
-  const runs: Coloured["spans"] = lowlight.registered(language) ? flatten(lowlight.highlight(language, code).children, "") : [];
+  const runs: Coloured["spans"] = lowlight.registered(language)
+    ? flatten(lowlight.highlight(language, code).children, "")
+    : [];
   runs.reverse();
   // The words are taken from the piece itself, so that a fault in a grammar cannot change the code.
   return pieces.map((text) => {
     const spans: Coloured["spans"] = [];
-    for (let at = 0; at < text.length; ) {
+    for (let at = 0; at < text.length;) {
       const [kind, words] = runs.pop() ?? ["", text];
       const taken = text.slice(at, at + words.length);
       if (taken.length < words.length) runs.push([kind, words.slice(taken.length)]);

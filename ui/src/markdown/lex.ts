@@ -41,4 +41,3 @@ export function lex(text: string): Token[] {
     throw error;
   }
 }
-

@@ -87,7 +87,10 @@ describe("streaming", () => {
   test("only the last block is new", () => {
     const reader = new BlockReader();
     const before = reader.read(`${text}\nMore`, true).flat();
-    const fresh = reader.read(`${text}\nMore words`, true).flat().filter((block) => !before.includes(block));
+    const fresh = reader
+      .read(`${text}\nMore words`, true)
+      .flat()
+      .filter((block) => !before.includes(block));
     expect(fresh.map(({ raw }) => raw)).toEqual(["More words"]);
   });
 
@@ -101,12 +104,18 @@ describe("streaming", () => {
   test("other text starts afresh", () => {
     const reader = new BlockReader();
     reader.read(text, true);
-    expect(reader.read("New", true).flat().map(({ raw }) => raw)).toEqual(["New"]);
+    expect(
+      reader
+        .read("New", true)
+        .flat()
+        .map(({ raw }) => raw),
+    ).toEqual(["New"]);
   });
 });
 
 describe("a long answer", () => {
-  const repeated = (line: (number: number) => string) => Array.from({ length: 3000 }, (_, number) => line(number)).join("");
+  const repeated = (line: (number: number) => string) =>
+    Array.from({ length: 3000 }, (_, number) => line(number)).join("");
   const shapes = {
     paragraphs: repeated((number) => `Word${number} is **bold**.\n\n`),
     "one paragraph": repeated((number) => `word${number} and more `),
@@ -121,7 +130,11 @@ describe("a long answer", () => {
     const reader = new BlockReader();
     let shown = "";
     for (let end = 0; end < text.length + 499; end += 499) {
-      shown = reader.read(text.slice(0, end), true).flat().map(({ raw }) => raw).join("");
+      shown = reader
+        .read(text.slice(0, end), true)
+        .flat()
+        .map(({ raw }) => raw)
+        .join("");
     }
     const lengths = lex.mock.calls.map(([piece]) => piece.length);
     lex.mockRestore();

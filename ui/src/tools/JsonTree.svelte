@@ -27,12 +27,19 @@
           <span class="dim">{Array.isArray(child) ? `[${count}]` : `{${count}}`}</span>
         </button>{#if open}<JsonTree value={child} depth={depth + 1} />{/if}
       {:else}
-        <bdi>{key}</bdi>: <bdi class={typeof child === "string" ? "ok" : "warn"}>{typeof child === "string" ? `"${child}"` : JSON.stringify(child)}</bdi>
+        <bdi>{key}</bdi>:
+        <bdi class={typeof child === "string" ? "ok" : "warn"}>
+          {typeof child === "string" ? `"${child}"` : JSON.stringify(child)}
+        </bdi>
       {/if}
     </li>
   {/each}
   {#if entries.length > shown}
-    <li><button class="link" data-fold onclick={() => (shown += BATCH)}>{t.compose.showMore(entries.length - shown)}</button></li>
+    <li>
+      <button class="link" data-fold onclick={() => (shown += BATCH)}>
+        {t.compose.showMore(entries.length - shown)}
+      </button>
+    </li>
   {/if}
 </ul>
 

@@ -75,7 +75,9 @@ async fn a_retry_sends_the_real_words_and_the_export_and_the_command_follow_the_
     chat.send(&words).await;
     pause.reached().await;
     let (conversation, item) = (chat.id(), chat.reopen(&chat.id()).await[0].id);
-    let resend = |item| Request::Compose(ComposeRequest::Resend { conversation: conversation.clone(), item, text: None });
+    let resend = |item| {
+        Request::Compose(ComposeRequest::Resend { conversation: conversation.clone(), item, text: None })
+    };
     assert_eq!(chat.host.request(resend(item)).await.unwrap_err().code, "turn_running");
     pause.release();
     chat.end().await;

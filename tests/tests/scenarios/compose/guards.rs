@@ -21,7 +21,8 @@ async fn a_file_that_cannot_be_attached_says_why_and_nothing_is_sent() {
     user.write("gbk.txt", [0xbe, 0xc6, 0xb5, 0xea]);
     user.write(".gitignore", "large.txt");
     let chat = stage.attend().await;
-    let ask = async |request| chat.host.request(Request::Compose(request)).await.map_err(|problem| problem.code);
+    let ask =
+        async |request| chat.host.request(Request::Compose(request)).await.map_err(|problem| problem.code);
     let attach = async |path: &str| ask(ComposeRequest::AttachProjectFile { path: path.into() }).await;
 
     for (path, code) in [
@@ -43,11 +44,17 @@ async fn a_file_that_cannot_be_attached_says_why_and_nothing_is_sent() {
     assert_eq!(find("TXT").await, Ok(Reply::Names(vec!["gbk.txt".into()])));
     assert_eq!(find("env").await, Ok(Reply::Names(Vec::new())));
 
-    for (attachments, code) in
-        [(vec![text(KEY)], "attachment_secret"), (vec![text("a"); 21], "too_many_attachments"), (vec![], "message_empty")]
-    {
-        let submit =
-            ComposeRequest::Submit { conversation: None, text: String::new(), attachments, wait_for_servers: false };
+    for (attachments, code) in [
+        (vec![text(KEY)], "attachment_secret"),
+        (vec![text("a"); 21], "too_many_attachments"),
+        (vec![], "message_empty"),
+    ] {
+        let submit = ComposeRequest::Submit {
+            conversation: None,
+            text: String::new(),
+            attachments,
+            wait_for_servers: false,
+        };
         assert_eq!(ask(submit).await, Err(code.into()));
     }
     assert_eq!(chat.host.conversations().unwrap(), []);

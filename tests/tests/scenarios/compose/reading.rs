@@ -28,12 +28,16 @@ async fn calls_open_to_progress_trees_images_and_diffs_and_answers_have_tables_a
         { "type": "text", "text": hotels.to_string() },
         { "type": "image", "mimeType": "image/png", "data": BASE64_STANDARD.encode(PICTURE) },
     ] });
-    let answer = format!("| Hotel | Price |\n|---|--:|\n| **Garden** | 180 |\n\n```rust\n{CODE}\n```\n\nThat is all.");
+    let answer =
+        format!("| Hotel | Price |\n|---|--:|\n| **Garden** | 180 |\n\n```rust\n{CODE}\n```\n\nThat is all.");
     let model = ScriptedModel::saying([
         Say::call("fx_sleep", json!({ "ms": 600_000, "steps": 6000 })),
         Say::calls([
             ("fx_raw", json!({ "text": result.to_string() })),
-            ("edit_file", json!({ "path": "stay.txt", "old_text": "two nights", "new_text": "three nights" })),
+            (
+                "edit_file",
+                json!({ "path": "stay.txt", "old_text": "two nights", "new_text": "three nights" }),
+            ),
         ]),
         Say::text(answer).with_reasoning("The garden is nearest."),
     ])

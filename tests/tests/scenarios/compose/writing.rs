@@ -40,11 +40,19 @@ async fn files_come_by_mention_drop_paste_and_picker_and_each_chats_draft_surviv
     window.find(button("Remove dropped.txt")).await;
 
     let mut copy = user.command("/usr/bin/python3");
-    let mut copier = copy.args(["-c", include_str!("copy_image.py")]).arg(&picture).stdout(Stdio::piped()).spawn().unwrap();
+    let mut copier = copy
+        .args(["-c", include_str!("copy_image.py")])
+        .arg(&picture)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     BufReader::new(copier.stdout.as_mut().unwrap()).read_line(&mut String::new()).await.unwrap();
     window.click(composer()).await;
     desktop.xdotool("key ctrl+v").await;
-    wait_for("the pasted image", async || (window.find_all(button("Remove ")).await.len() == 3).then_some(())).await;
+    wait_for("the pasted image", async || {
+        (window.find_all(button("Remove ")).await.len() == 3).then_some(())
+    })
+    .await;
     copier.kill().await.unwrap();
 
     let picker = window.client.find(fantoccini::Locator::Css("input[type=file]")).await.unwrap();
