@@ -132,7 +132,7 @@ export type ComposeRequest = { "type": "submit", conversation: string | null, te
 /**
  * Holds the first step until the servers whose tools are unknown have started.
  */
-wait_for_servers: boolean, } | { "type": "resend", conversation: string, item: number, text: string | null, } | { "type": "show_branch", conversation: string, item: number, } | { "type": "sent_text", conversation: string, item: number, } | { "type": "sent_image", conversation: string, item: number, position: number, } | { "type": "attach_data", name: string, data: string, } | { "type": "attach_project_file", path: string, } | { "type": "find_files", query: string, } | { "type": "load_unsent", place: ChatPlace, } | { "type": "save_unsent", place: ChatPlace, text: string, attachments: Array<Attachment> | null, } | { "type": "context_limit" };
+wait_for_servers: boolean, } | { "type": "resend", conversation: string, item: number, text: string | null, } | { "type": "sent_text", conversation: string, item: number, } | { "type": "sent_image", conversation: string, item: number, position: number, } | { "type": "attach_data", name: string, data: string, } | { "type": "attach_project_file", path: string, } | { "type": "find_files", query: string, } | { "type": "load_unsent", place: ChatPlace, } | { "type": "save_unsent", place: ChatPlace, text: string, attachments: Array<Attachment> | null, } | { "type": "context_limit" };
 
 export type Condition = { "type": "paths_under", folder: string, } | { "type": "urls_on", host: string, } | { "type": "command_prefix", prefix: string, };
 

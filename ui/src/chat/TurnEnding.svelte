@@ -8,7 +8,7 @@
   import { act, report } from "../state/notices.svelte";
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
-  import { retry } from "./branches.svelte";
+  import { retry } from "./branches";
   import { describeEnd } from "./describe";
   import type { ItemOf } from "./rows";
 

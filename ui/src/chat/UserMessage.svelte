@@ -7,14 +7,16 @@
   import { view } from "../state/view.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import { focus, submitting } from "../widgets/forms";
-  import { edits, resend } from "./branches.svelte";
+  import { edits, resend } from "./branches";
   import Chip from "./Chip.svelte";
   import type { ItemOf } from "./rows";
+  import Versions from "./Versions.svelte";
 
   const { message }: { message: ItemOf<"user"> } = $props();
   const item = $derived(message.id);
   const conversation = $derived(app.conversation ?? "");
   const edited = $derived(edits.get(item));
+  const versions = $derived(app.forks.find((fork) => fork.includes(item)));
   const sendable = $derived(!app.turn && (Boolean(edited?.trim()) || message.attachments.length > 0));
 
   // What is shown has its secrets masked, and the model must not be sent the mask.
@@ -90,6 +92,7 @@
           <Pencil />
         </button>
       </span>
+      {#if versions}<Versions {item} {versions} />{/if}
     </div>
   {/if}
 </div>

@@ -1,24 +1,46 @@
 <!-- Moves between the branches that begin at one message. -->
+<script lang="ts" module>
+  /** The move that is under way. Its arrow goes with the old row, so the new row takes the focus over. */
+  let move: { to: number; step: number } | undefined;
+</script>
+
 <script lang="ts">
   import ChevronLeft from "@lucide/svelte/icons/chevron-left";
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import { t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
-  import { showVersion } from "./branches.svelte";
+  import { act } from "../state/notices.svelte";
 
   const { item, versions }: { item: number; versions: number[] } = $props();
   const position = $derived(versions.indexOf(item));
+
+  function go(to: number, step: number) {
+    move = { to, step };
+    if (app.conversation !== null) act({ type: "go_to_conversation", conversation: app.conversation, item: to });
+  }
+
+  function takeFocus(group: HTMLElement) {
+    if (move?.to !== item) return;
+    const arrows = group.querySelectorAll<HTMLElement>("button:enabled");
+    const arrow = arrows[move.step < 0 ? 0 : arrows.length - 1];
+    // A row is hidden, and so refuses the focus, until the list has measured it.
+    const attempt = () => {
+      arrow?.focus({ preventScroll: true });
+      if (document.activeElement === arrow) move = undefined;
+      else if (arrow?.isConnected && document.activeElement === document.body) requestAnimationFrame(attempt);
+    };
+    attempt();
+  }
 </script>
 
 {#snippet arrow(step: number, label: string, Icon: typeof ChevronLeft)}
   {const other = $derived(versions[position + step])}
   <button
     class="button flat square compact"
-    data-step={step}
     aria-label={label}
     title={label}
     disabled={other === undefined || app.turn !== undefined}
-    onclick={() => other !== undefined && showVersion(other, step)}
+    onclick={() => other !== undefined && go(other, step)}
   >
     <Icon />
   </button>
@@ -27,7 +49,7 @@
 <div
   class="row small dim"
   role="group"
-  data-version={item}
+  {@attach takeFocus}
   aria-label={t.compose.version(position + 1, versions.length)}
 >
   {@render arrow(-1, t.compose.previousVersion, ChevronLeft)}

@@ -2,7 +2,7 @@ import { saveExport } from "../backend";
 import { t } from "../i18n/index.svelte";
 import { app } from "../state/app.svelte";
 import { view } from "../state/view.svelte";
-import { retry } from "./branches.svelte";
+import { retry } from "./branches";
 import type { Suggestion } from "./sources";
 
 export function suggest(typed: string): Suggestion[] {

@@ -12,6 +12,7 @@ const LONGEST_NESTED = 32_000;
 const BLOCKS_PER_PART = 32;
 /** As in "[1]: https://…". It bears on links in any block. */
 const DEFINITION = /^ {0,3}\[[^\]\n]{1,100}\]:/m;
+const FENCE = /^ {0,3}(`{3,}|~{3,})/;
 
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n");
 
@@ -28,8 +29,8 @@ export class BlockReader {
     if (!source.startsWith(this.#stream.source)) this.#stream = new Stream();
     const stream = this.#stream;
     if (growing || source.length > LONGEST_READ_WHOLE) return stream.advance(source);
-    const isReadRightly = stream.source === source && !stream.wasCut && !DEFINITION.test(source);
-    return isReadRightly ? stream.advance(source) : toParts(lex(withLineFeeds(source)));
+    const streamed = stream.source ? stream.advance(source) : null;
+    return streamed && !stream.wasCut && !DEFINITION.test(source) ? streamed : toParts(lex(withLineFeeds(source)));
   }
 }
 
@@ -68,7 +69,8 @@ class Stream {
     });
     // The last block may yet turn out to continue the one before it, as with a list's next item.
     this.#keepLast(2);
-    if (this.#tail.length > STRETCH && this.#keepLast(1)) this.wasCut = true;
+    const isFenced = FENCE.test(this.#tail);
+    if (this.#tail.length > STRETCH && this.#keepLast(1) && !isFenced) this.wasCut = true;
     if (this.#tail.length > STRETCH) this.#shorten();
   }
 
@@ -94,7 +96,7 @@ class Stream {
   #shorten(): void {
     const tail = this.#tail;
     const [block] = known(this.#open);
-    const fence = /^ {0,3}(`{3,}|~{3,})/.exec(tail)?.[1];
+    const fence = FENCE.exec(tail)?.[1];
     if (block?.type === "code" && fence) {
       const end = new RegExp(`\\n {0,3}${fence}[\`~]* *(\\n|$)`);
       this.#fenceEnd = end.test(tail) ? null : end;

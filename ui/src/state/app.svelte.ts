@@ -21,6 +21,7 @@ class Parts {
   readonly foundItem = $derived(snapshot.found_item);
   readonly conversation = $derived(snapshot.conversation);
   readonly page = $derived(snapshot.page);
+  readonly forks = $derived(snapshot.forks);
   readonly turns = $derived(snapshot.turns);
   readonly questions = $derived(snapshot.questions);
   readonly turn = $derived(this.conversation === null ? undefined : this.turns[this.conversation]);

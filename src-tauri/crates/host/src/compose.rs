@@ -40,10 +40,6 @@ impl Host {
                 self.send(Some(conversation), Some(message)).await?;
                 Reply::Done
             }
-            ComposeRequest::ShowBranch { conversation, item } => {
-                self.show_branch(&conversation, item)?;
-                Reply::Done
-            }
             ComposeRequest::SentText { conversation, item } => {
                 Reply::Text(UserMessage::stored(store, &conversation, item)?.text)
             }

@@ -18,8 +18,6 @@ pub enum ComposeRequest {
     },
     /// Sends a user's message again on a new branch, with its attachments, and with other words if given.
     Resend { conversation: ConversationId, item: ItemId, text: Option<String> },
-    /// Makes the newest branch that holds this item the current one.
-    ShowBranch { conversation: ConversationId, item: ItemId },
     /// The unmasked words of a user's message, to be edited. Replies `Text`.
     SentText { conversation: ConversationId, item: ItemId },
     /// An image attached to a user's message. Replies `Attachment`.

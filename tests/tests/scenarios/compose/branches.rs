@@ -2,7 +2,7 @@
 
 use berth_protocol::{ComposeRequest, ExportFormat, Request};
 use berth_tests::model::{Pause, Say, ScriptedModel};
-use berth_tests::sandbox::Sandbox;
+use berth_tests::sandbox::{Sandbox, wait_for};
 use berth_tests::window::{Desktop, ENTER, button, label, role};
 
 use super::texts;
@@ -44,6 +44,11 @@ async fn every_version_of_a_message_can_be_gone_back_to_and_continued() {
     window.find(said("Answer 2.")).await;
     window.wait_until_gone(said("Answer 3.")).await;
     // The focus has followed to the new version's arrow.
+    wait_for("the focus", async || {
+        (window.evaluate("return document.activeElement.title").await == "Previous version").then_some(())
+    })
+    .await;
+    window.screenshot("chat-earlier-version").await;
     desktop.xdotool("key Return").await;
     window.find(said("Answer 1.")).await;
     window.quit().await;

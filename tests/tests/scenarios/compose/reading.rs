@@ -14,7 +14,7 @@ use crate::window::{approval, composer, said, send, wait_for_answer};
 const CODE: &str = "// <img src=x onerror=alert(1)>\nfn total(prices: &[u32]) -> u32 {\n    println!(\"酒店\");\n    prices.iter().sum::<u32>() + 5\n}";
 
 async fn until(window: &Window<'_>, condition: &str) {
-    let script = format!("const list = document.querySelector('section.scroll'); return {condition}");
+    let script = format!("const list = document.querySelector('main section.scroll'); return {condition}");
     wait_for(condition, async || (window.evaluate(&script).await == true).then_some(())).await;
 }
 
@@ -91,7 +91,7 @@ async fn calls_open_to_progress_trees_images_and_diffs_and_answers_have_tables_a
     window.find(role("option", "开始新对话")).await;
     window.screenshot("chat-commands-dark-chinese").await;
     desktop.xdotool("key Escape").await;
-    window.evaluate("document.querySelector('section.scroll').scrollTop = 1e6").await;
+    window.evaluate("document.querySelector('main section.scroll').scrollTop = 1e6").await;
     window.screenshot("chat-dark-chinese").await;
     assert_eq!(window.evaluate("return document.documentElement.scrollWidth").await, 800);
     window.quit().await;
@@ -123,7 +123,7 @@ async fn a_long_answer_is_followed_only_from_the_bottom() {
     pause.release();
     until(&window, "list.textContent.includes('Second end.')").await;
     window.wait_until_gone(button("Stop")).await;
-    let below = "const list = document.querySelector('section.scroll'); return list.scrollHeight - list.scrollTop - list.clientHeight";
+    let below = "const list = document.querySelector('main section.scroll'); return list.scrollHeight - list.scrollTop - list.clientHeight";
     assert!(window.evaluate(below).await.as_f64().unwrap() > 2000.0);
     window.click(button("Jump to latest")).await;
     until(&window, AT_END).await;

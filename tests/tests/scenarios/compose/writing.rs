@@ -73,7 +73,10 @@ async fn files_come_by_mention_drop_paste_and_picker_and_each_chats_draft_surviv
     assert!(!request.contains("the short plan"));
     assert_eq!(request.images(), 1);
     let shown = window.find(role("img", "").within(role("list", "Attachments"))).await;
-    assert_eq!(shown.prop("naturalWidth").await.unwrap().as_deref(), Some("128"));
+    let width = window
+        .client
+        .execute("return arguments[0].decode().then(() => arguments[0].naturalWidth)", vec![json!(shown)]);
+    assert_eq!(width.await.unwrap(), 128);
     assert_eq!(window.text_of(role("meter", "Context used")).await, "42%");
     window.screenshot("chat-sent").await;
 

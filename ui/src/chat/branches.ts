@@ -8,9 +8,6 @@ import { loadEarlier } from "./earlier";
 /** The words of the messages that are being edited. They are kept outside the rows, which come and go. */
 export const edits = new SvelteMap<number, string>();
 
-/** The version that the user has just moved to, which the list brings into view and gives the focus. */
-export const visit = $state<{ item: number | null; step: number }>({ item: null, step: 0 });
-
 export async function resend(item: number, text: string | null): Promise<void> {
   const { conversation } = app;
   if (conversation !== null && (await act({ type: "resend", conversation, item, text }))) edits.delete(item);
@@ -23,11 +20,4 @@ export async function retry(before: number): Promise<void> {
   while (!find() && app.page.has_earlier) await loadEarlier();
   const message = find();
   if (message && conversation === app.conversation) await resend(message.id, null);
-}
-
-export async function showVersion(item: number, step: number): Promise<void> {
-  const { conversation } = app;
-  if (conversation === null) return;
-  Object.assign(visit, { item, step });
-  if (!(await act({ type: "show_branch", conversation, item }))) visit.item = null;
 }
