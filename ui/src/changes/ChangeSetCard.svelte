@@ -11,7 +11,8 @@
   const id = $props.id();
   const asked = $derived(app.page.items.find(({ type, turn }) => type === "user" && turn === set.turn));
   const question = $derived(asked?.type === "user" ? asked.text : t.changes.earlierTurn);
-  const unlisted = $derived(set.file_count - set.files.length + set.uncovered_count - set.uncovered.length);
+  const count = $derived(set.file_count + set.uncovered_count);
+  const unlisted = $derived(count - set.files.length - set.uncovered.length);
 </script>
 
 <article class="card divided" aria-labelledby={id}>
@@ -19,7 +20,7 @@
     <div class="grow">
       <h2 {id} class="cut">{set.origin === "turn" ? question : t.changes.origins[set.origin](question)}</h2>
       <p class="small dim">
-        {dotted(formatTime(set.at_ms), set.file_count > 0 && t.changes.changed(set.file_count))}
+        {dotted(formatTime(set.at_ms), count > 0 && t.changes.changed(count))}
       </p>
     </div>
     {#if set.all_undone}

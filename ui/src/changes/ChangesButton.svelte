@@ -41,7 +41,7 @@
 {/if}
 
 <style>
-  button.flat[aria-pressed="true"] {
+  button.button.flat:enabled[aria-pressed="true"] {
     background: var(--tint);
     color: var(--accent);
   }

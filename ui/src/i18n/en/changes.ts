@@ -4,8 +4,7 @@ export const changes = {
   title: "Changes",
   none: "No changes yet",
   noneHint: "When a turn changes files in this folder, with any tool or server, you can review and undo it here.",
-  limits:
-    "Undo covers files in this folder. It does not cover ignored files, files over 10 MB, git's own state, or what a tool did elsewhere.",
+  limits: "Undo does not cover ignored files, files over 10 MB, git's own state, or anything outside this folder.",
   changed: (count: number) => `${counted(count, "file")} changed`,
   uncovered: (count: number) => `${count} not covered`,
   staying: (count: number) => `${counted(count, "other changed file")} cannot be undone, because no copy was kept.`,
