@@ -66,6 +66,8 @@ pub enum Command {
     /// Inspect, approve, sign in to and call MCP servers
     #[command(subcommand)]
     Mcp(McpCommand),
+    /// Undo the last turn's changes to this project's files
+    Undo(crate::undo::UndoArguments),
 }
 
 #[derive(Subcommand)]

@@ -8,6 +8,7 @@ mod progress;
 mod session;
 mod terminal;
 mod turn;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -40,6 +41,7 @@ async fn run(Arguments { folder, turn, flags, command }: Arguments) -> Result<()
     match (command, turn.prompt.is_some()) {
         (Some(_), true) => Err(Failure::Usage("-n cannot be used with a command.".into())),
         (Some(Command::Mcp(command)), false) => mcp::run(&folder, flags, command).await,
+        (Some(Command::Undo(arguments)), false) => undo::run(&folder, flags, arguments).await,
         (None, true) => turn::run(&folder, flags, turn).await,
         (None, false) => desktop::open(&folder, &flags),
     }

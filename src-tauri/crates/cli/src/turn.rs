@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use berth_host::{Headless, Host, McpFlags};
-use berth_protocol::{ConversationId, Event, ItemBody, Reply, Request, TurnEnd};
+use berth_protocol::{AllowedBy, ConversationId, Event, ItemBody, Reply, Request, TurnEnd};
 use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::arguments::TurnArguments;
 use crate::failure::Failure;
 use crate::progress::Progress;
-use crate::{session, terminal};
+use crate::{session, terminal, undo};
 
 const MAX_PIPED_BYTES: u64 = 10 << 20;
 
@@ -52,19 +52,24 @@ async fn converse(host: &Host, arguments: &TurnArguments) -> Result<(), Failure>
         unreachable!("a message is answered with its conversation's id");
     };
 
-    let mut ending = TurnEnd::Interrupted;
+    let (mut ending, mut changing_turn) = (TurnEnd::Interrupted, None);
     while let Some(numbered) = events.recv().await {
         progress.show(host, &numbered.event).await;
         match numbered.event {
-            Event::Item { item, .. } => {
-                if let ItemBody::End { end, .. } = item.body {
-                    ending = end;
+            Event::Item { item, .. } => match item.body {
+                ItemBody::End { end, .. } => ending = end,
+                ItemBody::Call(call) if !matches!(call.allowed_by, None | Some(AllowedBy::ReadOnly)) => {
+                    changing_turn = Some(item.turn);
                 }
-            }
+                _ => {}
+            },
             Event::Problems { problems } => problems.iter().for_each(terminal::note),
             Event::TurnOver { .. } => break,
             _ => {}
         }
+    }
+    if let Some(turn) = changing_turn.filter(|_| !arguments.quiet) {
+        undo::summarise(host, &conversation, &turn).await;
     }
     match ending {
         TurnEnd::Answered => Ok(()),
