@@ -10,9 +10,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use berth_config::{Flags, Grants, Home, Inputs, Launch, Vault};
 use berth_mcp::auth::Auth;
-use berth_mcp::{CallError, CallOptions, FormAnswer, Pool, PoolMode, PoolOptions};
+use berth_mcp::{Asker, CallError, CallOptions, Pool, PoolMode, PoolOptions, Response, Services};
 use berth_platform::Environment;
 use berth_protocol::{SignInMethod, SignInView, TokenStore};
+use berth_tests::sandbox::wait_for;
 use futures::FutureExt;
 use serde_json::{Value, json};
 
@@ -48,13 +49,14 @@ async fn main() -> Result<()> {
     let launch = loaded.launches().pop().with_context(|| format!("{loaded:?}"))?;
 
     let auth = Auth::new(&home, vault, &environment);
+    let ask = Arc::new(|_, _| async { Response::Accept(Default::default()) }.boxed());
     let pool = Pool::new(PoolOptions {
         home: home.clone(),
         environment,
         project_key: String::new(),
         auth: auth.clone(),
         mode: PoolMode::OnDemand,
-        forms: Some(Arc::new(|_| async { FormAnswer::Accept(Default::default()) }.boxed())),
+        services: Services { asker: Some(Asker { place: String::new(), ask }), ..Services::default() },
     });
     pool.reconcile(vec![launch.clone()]);
     let mut outcome = play(&pool, &scenario, &context).await;
@@ -107,13 +109,12 @@ async fn play(pool: &Pool, scenario: &str, context: &Value) -> Result<(), CallEr
         }
     }
     if scenario == "http-standard-headers" {
-        for resource in pool.list_resources(SERVER).await? {
-            pool.read_resource(SERVER, resource["uri"].as_str().unwrap_or_default(), CallOptions::default())
-                .await?;
+        let library = wait_for("the library", async || pool.libraries().remove(SERVER)).await;
+        for resource in &library.resources {
+            pool.resource(SERVER, &resource.uri, CallOptions::default()).await?;
         }
-        for prompt in pool.list_prompts(SERVER).await? {
-            let name = prompt["name"].as_str().unwrap_or_default();
-            pool.get_prompt(SERVER, name, BTreeMap::new(), CallOptions::default()).await?;
+        for prompt in &library.prompts {
+            pool.prompt(SERVER, &prompt.name, BTreeMap::new()).await?;
         }
     }
     Ok(())

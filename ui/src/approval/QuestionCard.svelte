@@ -19,10 +19,20 @@
     task.run(() => send({ type: "answer", question: question.id, answer: make() }));
 </script>
 
-<section class="card padded stack" aria-label={t.approval.label} data-server={ask.server} data-tool={ask.tool}>
+<section
+  class="card padded stack"
+  aria-label={ask.type === "server" ? t.extras.question : t.approval.label}
+  data-server={ask.server}
+  data-tool={"tool" in ask ? ask.tool : undefined}
+>
   <span class="unseen" role="alert">{t.shell.waiting}</span>
   {#if ask.type === "call"}
     <CallApproval card={ask} question={question.id} {task} {disabled} {answer} />
+  {:else if ask.type === "server"}
+    {const { server, wish } = $derived(ask)}
+    {#await import("../extras/ServerQuestion.svelte") then { default: ServerQuestion }}
+      <ServerQuestion {server} {wish} question={question.id} {task} {disabled} {answer} />
+    {/await}
   {:else}
     <div class="row">
       {#if ask.server}<span class="tag">{ask.server}</span>{/if}

@@ -16,7 +16,7 @@ export type AppRequest = never;
 
 export type ApprovalMode = "manual" | "auto";
 
-export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, };
+export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, } | { "type": "server", server: string, wish: Wish, };
 
 /**
  * Something that goes to the model with a message. It is not masked.
@@ -175,11 +175,11 @@ export type ExcerptPart = { text: string, matched: boolean, };
 
 export type ExportFormat = "markdown" | "json";
 
-export type ExtrasError = never;
+export type ExtrasError = { "code": "task_left_running", server: string, } | { "code": "task_server_gone", server: string, } | { "code": "resource_too_large", mebibytes: number, };
 
-export type ExtrasReply = never;
+export type ExtrasReply = { "type": "libraries", "value": { [key in string]: Library } };
 
-export type ExtrasRequest = never;
+export type ExtrasRequest = { "type": "libraries", server: string | null, } | { "type": "read_resource", server: string, uri: string, } | { "type": "follow_resource", server: string, uri: string, follow: boolean, } | { "type": "get_prompt", server: string, name: string, arguments: { [key in string]: string }, } | { "type": "complete_argument", server: string, of: Fillable, argument: string, arguments: { [key in string]: string }, } | { "type": "open_asked_link", question: number, } | { "type": "dismiss_question", question: number, };
 
 export type FactKind = "runs" | "contacts" | "folder" | "env" | "env_file" | "header" | "sign_in";
 
@@ -189,6 +189,11 @@ export type FileChange = { path: string, diff: Array<DiffLine>, };
  * A problem at a place in a file that the user can open.
  */
 export type FileProblem = { file: string, line: number | null, severity: Severity, problem: Problem, };
+
+/**
+ * Something that takes arguments.
+ */
+export type Fillable = { "type": "prompt", name: string, } | { "type": "template", uri: string, };
 
 export type HiddenDiff = "secret" | "binary" | "too_long";
 
@@ -215,6 +220,21 @@ export type KeySource = { "type": "missing" } | { "type": "variable", name: stri
 export type Language = "system" | "en" | "zh";
 
 /**
+ * A server's resources and prompts.
+ */
+export type Library = { resources: Array<ResourceInfo>, prompts: Array<PromptInfo>, };
+
+export type LibrarySummary = { resources: number, prompts: number, 
+/**
+ * Rises when the lists change.
+ */
+edition: number, 
+/**
+ * Rises when a resource that is followed changes.
+ */
+updates: number, };
+
+/**
  * What one turn may use. Time spent waiting for the user does not count.
  */
 export type Limits = { steps: number, 
@@ -230,7 +250,7 @@ export type LocalProvider = { id: string, models: Array<string>, };
 
 export type LogLine = { at_ms: number, source: LogSource, text: string, };
 
-export type LogSource = "stderr" | "stdout" | "sent" | "received" | "host";
+export type LogSource = "stderr" | "stdout" | "sent" | "received" | "server" | "host";
 
 /**
  * `provider` is a provider's id, and `detail` its own words with the key masked.
@@ -361,6 +381,10 @@ loading: boolean, servers: Array<ServerView>, problems: Array<FileProblem>,
  */
 trust: TrustPrompt | null, model_import: ModelImport | null, };
 
+export type PromptArgument = { name: string, description: string, required: boolean, };
+
+export type PromptInfo = { name: string, title: string, description: string, arguments: Array<PromptArgument>, };
+
 /**
  * A provider as typed into the form. What is absent keeps its value. It has no `Debug`, because of the key.
  */
@@ -384,7 +408,11 @@ help_url: string | null,
  */
 models: Array<string>, };
 
-export type Question = { id: number, conversation: string, ask: Ask, };
+export type Question = { id: number, 
+/**
+ * Empty for a question from a server that belongs to no one conversation.
+ */
+conversation: string, ask: Ask, };
 
 export type Reach = "chat" | "project" | "everywhere";
 
@@ -396,6 +424,12 @@ export type Reply = { "type": "done" } | { "type": "text", "value": string } | {
  * Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
  */
 export type Request = { "type": "open_project", folder: string | null, } | { "type": "close_project" } | { "type": "answer_trust", folder: string, answer: TrustAnswer, } | { "type": "review_trust" } | { "type": "revoke", server: string, } | { "type": "saved_trust" } | { "type": "forget_approval", approval: SavedApproval, } | { "type": "forget_denial", name: string, } | { "type": "tools", server: string, } | { "type": "search_tools", query: string, limit: number, } | { "type": "run_tool", server: string, tool: string, arguments: JsonValue, } | { "type": "restart_server", server: string, } | { "type": "server_log", server: string, } | { "type": "set_variable", server: string, name: string, value: string, } | { "type": "warm_up" } | { "type": "sign_in", server: string, method: SignInMethod, } | { "type": "paste_redirect", server: string, url: string, } | { "type": "cancel_sign_in", server: string, } | { "type": "sign_out", server: string, } | { "type": "open_conversation", conversation: string | null, } | { "type": "earlier_items", conversation: string, before: number, } | { "type": "send_message", conversation: string | null, text: string, } | { "type": "continue", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", question: number, answer: Answer, } | { "type": "call_arguments", question: number, } | { "type": "call_detail", conversation: string, item: number, } | { "type": "export", conversation: string, format: ExportFormat, } | { "type": "add_rule", rule: Rule, } | { "type": "remove_rule", id: number, } | { "type": "save_settings", settings: Settings, } | { "type": "save_provider", provider: ProviderDraft, } | { "type": "forget_key", provider: string, } | { "type": "list_models", provider: ProviderDraft, } | { "type": "test_model", provider: ProviderDraft, model: string, } | { "type": "choose_model", model: string, } | { "type": "find_local_providers" } | { "type": "import_model", base_url: string, accept: boolean, } | AppRequest | ChangesRequest | ComposeRequest | EditingRequest | ExtrasRequest | HistoryRequest | PinRequest;
+
+export type ResourceInfo = { uri: string, 
+/**
+ * Whether `uri` is an RFC 6570 template, to be filled in first.
+ */
+is_template: boolean, title: string, description: string, media_type: string | null, };
 
 export type Rule = { id: number, effect: Effect, 
 /**
@@ -428,6 +462,8 @@ fraction: number | null,
  * The latest progress message, or the end of a command's output.
  */
 message: string | null, };
+
+export type SampleMessage = { is_assistant: boolean, content: ToolOutput, };
 
 export type SandboxRules = { network: boolean, 
 /**
@@ -462,7 +498,7 @@ export type ServerChoice = { id: string,
  */
 options?: ServerOptions, seal: string, choice: TrustChoice, };
 
-export type ServerError = { "code": "command_not_found", command: string, searched: Array<string>, } | { "code": "server_folder_missing", folder: string, } | { "code": "server_not_started", command: string, detail: string, } | { "code": "server_exited", exit_code: number, stderr: string, } | { "code": "server_killed", stderr: string, } | { "code": "server_still_starting", seconds: number, stderr: string, } | { "code": "server_keeps_stopping", count: number, } | { "code": "server_unreachable", host: string, detail: string, } | { "code": "server_tls", host: string, detail: string, } | { "code": "server_connection_lost" } | { "code": "server_timed_out", seconds: number, } | { "code": "server_http_status", status: number, detail: string, } | { "code": "server_refused_access", status: number, detail: string, } | { "code": "server_redirected", origin: string, } | { "code": "server_not_mcp", content_type: string, } | { "code": "server_header_invalid", header: string, } | { "code": "server_handshake", detail: string, } | { "code": "server_revision_unknown", revision: string, } | { "code": "server_rejected", rpc_code: number, detail: string, } | { "code": "server_answer_unreadable", detail: string, } | { "code": "server_answer_too_large", mebibytes: number, } | { "code": "server_list_too_long", pages: number, items: number, } | { "code": "server_needs_input", method: string, } | { "code": "server_keeps_asking", rounds: number, } | { "code": "server_not_loaded", server: string, } | { "code": "server_lacks_tool", server: string, tool: string, } | { "code": "tool_unnamed", position: number, } | { "code": "tool_repeated", tool: string, } | { "code": "tool_schema_unusable", tool: string, } | { "code": "tool_headers_invalid", tool: string, } | { "code": "tool_not_for_models", tool: string, } | { "code": "tool_hint_invalid", tool: string, };
+export type ServerError = { "code": "command_not_found", command: string, searched: Array<string>, } | { "code": "server_folder_missing", folder: string, } | { "code": "server_not_started", command: string, detail: string, } | { "code": "server_exited", exit_code: number, stderr: string, } | { "code": "server_killed", stderr: string, } | { "code": "server_still_starting", seconds: number, stderr: string, } | { "code": "server_keeps_stopping", count: number, } | { "code": "server_unreachable", host: string, detail: string, } | { "code": "server_tls", host: string, detail: string, } | { "code": "server_connection_lost" } | { "code": "server_timed_out", seconds: number, } | { "code": "server_http_status", status: number, detail: string, } | { "code": "server_refused_access", status: number, detail: string, } | { "code": "server_redirected", origin: string, } | { "code": "server_not_mcp", content_type: string, } | { "code": "server_header_invalid", header: string, } | { "code": "server_handshake", detail: string, } | { "code": "server_revision_unknown", revision: string, } | { "code": "server_rejected", rpc_code: number, detail: string, } | { "code": "server_answer_unreadable", detail: string, } | { "code": "server_answer_too_large", mebibytes: number, } | { "code": "server_list_too_long", pages: number, items: number, } | { "code": "server_needs_input", method: string, } | { "code": "server_keeps_asking", rounds: number, } | { "code": "server_input_refused", detail: string, } | { "code": "server_task_failed", detail: string, } | { "code": "server_task_cancelled" } | { "code": "server_not_loaded", server: string, } | { "code": "server_lacks_tool", server: string, tool: string, } | { "code": "tool_unnamed", position: number, } | { "code": "tool_repeated", tool: string, } | { "code": "tool_schema_unusable", tool: string, } | { "code": "tool_headers_invalid", tool: string, } | { "code": "tool_not_for_models", tool: string, } | { "code": "tool_hint_invalid", tool: string, };
 
 /**
  * The user's switches for one server.
@@ -495,7 +531,7 @@ revision: string | null,
 /**
  * How many of its tools the model is offered. `Request::Tools` gives the tools themselves.
  */
-tool_count: number, 
+tool_count: number, library: LibrarySummary, 
 /**
  * Where its tokens are, if the user is signed in.
  */
@@ -715,3 +751,16 @@ cost_usd: number | null, };
 export type VariableSource = "environment" | "typed" | "project_env" | "home_env" | "default" | "missing";
 
 export type VariableUse = { name: string, source: VariableSource, };
+
+/**
+ * What a server asks of the user. `Answer::Allow` accepts, with a form's values as its arguments.
+ */
+export type Wish = { "type": "form", message: string, schema: JsonValue, } | { "type": "link", message: string, url: string, 
+/**
+ * In ASCII, so that a look-alike shows as Punycode.
+ */
+host: string, 
+/**
+ * The request is sent again on accepting, so the user must be done with the page first.
+ */
+waits: boolean, } | { "type": "sample", model: string, max_tokens: number, system: string, messages: Array<SampleMessage>, };

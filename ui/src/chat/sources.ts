@@ -20,6 +20,6 @@ export type Mark = "@" | "/";
 
 /** In the order in which their suggestions are listed. */
 export const sources: Record<Mark, (() => Promise<Source>)[]> = {
-  "@": [() => import("./project-files")],
-  "/": [() => import("./commands")],
+  "@": [() => import("./project-files"), async () => (await import("../extras/suggestions")).resources],
+  "/": [() => import("./commands"), async () => (await import("../extras/suggestions")).prompts],
 };

@@ -1,5 +1,7 @@
 <script lang="ts">
   import type { ServerView } from "../backend";
+  import { libraryTabs } from "../extras/library";
+  import LibraryList from "../extras/LibraryList.svelte";
   import { explain, t } from "../i18n/index.svelte";
   import ReviewButton from "../pins/ReviewButton.svelte";
   import ServerPins from "../pins/ServerPins.svelte";
@@ -13,9 +15,17 @@
   import { placeOf, restart, review } from "./status";
 
   const { server }: { server: ServerView } = $props();
-  let tab = $state<"tools" | "log" | "definition">("tools");
+  let tab = $state("tools");
 
-  const tabs = $derived({ ...t.servers.tabs, tools: `${t.servers.tabs.tools} ${server.tool_count || ""}`.trim() });
+  const tabs: Record<string, string> = $derived({
+    tools: `${t.servers.tabs.tools} ${server.tool_count || ""}`.trim(),
+    ...libraryTabs(server),
+    log: t.servers.tabs.log,
+    definition: t.servers.tabs.definition,
+  });
+  $effect(() => {
+    if (!(tab in tabs)) tab = "tools";
+  });
   const running = $derived(["ok", "idle", "connecting"].includes(server.status));
 </script>
 
@@ -48,6 +58,8 @@
   <Tabs {tabs} bind:current={tab}>
     {#if tab === "tools"}
       <ToolList {server} />
+    {:else if tab === "resources" || tab === "prompts"}
+      {#key tab}<LibraryList {server} kind={tab} />{/key}
     {:else if tab === "log"}
       <ServerLog {server} />
     {:else}

@@ -14,6 +14,7 @@
 
   const signingIn = $derived(app.project.servers.find((server) => server.sign_in));
   const asksTrust = $derived(app.project.trust !== null);
+  const looseQuestion = $derived(app.questions.find(({ conversation }) => conversation === ""));
   const language = $derived(app.settings.language);
 
   guardInputMethod();
@@ -68,6 +69,11 @@
 {/if}
 {#if mac || app.settings.menu_bar}
   {#await import("../commands/NativeMenus.svelte") then { default: NativeMenus }}<NativeMenus />{/await}
+{/if}
+{#if looseQuestion}
+  {#await import("../extras/QuestionDialog.svelte") then { default: QuestionDialog }}
+    {#if looseQuestion}{#key looseQuestion.id}<QuestionDialog question={looseQuestion} />{/key}{/if}
+  {/await}
 {/if}
 <Notice />
 <DropOverlay />

@@ -21,7 +21,7 @@ export type FieldProblem = "required" | "number" | "integer" | "json";
 const MOST_HOPS = 8;
 
 /** Follows local references, and looks through "this or null", which is how Python servers write an optional value. */
-function resolve(schema: JsonValue | undefined, root: JsonValue, hops = 0): JsonObject {
+export function resolve(schema: JsonValue | undefined, root: JsonValue, hops = 0): JsonObject {
   if (!isObject(schema) || hops > MOST_HOPS) return {};
   const { $ref, anyOf, oneOf, allOf, ...own } = schema;
   if (typeof $ref === "string" && $ref.startsWith("#/")) {

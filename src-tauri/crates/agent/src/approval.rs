@@ -120,10 +120,14 @@ impl Turn {
     }
 
     pub(crate) fn subject(&self, call: &Call, tool: &Tool) -> Result<Subject, AgentError> {
-        let gone = || AgentError::NoSuchTool { name: call.name.clone() };
-        let launch = tool
-            .on_server()
-            .map(|tool| self.server(&tool.server).map(|server| server.launch).ok_or_else(gone));
+        let gone = |id| match tool {
+            Tool::ReadResource => {
+                AgentError::ArgumentsInvalid { detail: format!("No server has the id {id}") }
+            }
+            _ => AgentError::NoSuchTool { name: call.name.clone() },
+        };
+        let launch =
+            call.server().map(|id| self.server(&id).map(|server| server.launch).ok_or_else(|| gone(id)));
         let launch = launch.transpose()?;
         let owner = match (&launch, tool) {
             (Some(launch), _) => {
@@ -301,6 +305,6 @@ fn change_of(folder: &Path, tool: &Tool, arguments: &Value) -> Option<FileChange
     match tool {
         Tool::Builtin(builtin) => preview_change(folder, ChangeTool::Builtin(*builtin), arguments),
         Tool::Server(tool) => preview_change(folder, ChangeTool::Mcp(&tool.name), arguments),
-        Tool::ReadResult | Tool::SearchTools => None,
+        _ => None,
     }
 }

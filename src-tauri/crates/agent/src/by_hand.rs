@@ -22,7 +22,12 @@ pub async fn run_by_hand(
 ) -> Result<ToolOutput, Problem> {
     let cancel = CancellationToken::new();
     let called = pool
-        .call(server, tool, object(arguments)?, CallOptions { cancel: cancel.clone(), progress: None })
+        .call(
+            server,
+            tool,
+            object(arguments)?,
+            CallOptions { cancel: cancel.clone(), ..CallOptions::default() },
+        )
         .await;
     let secrets = secrets.merge(&pool.secrets());
     let result = called.map_err(|error| call_failure(pool, server, error).problem.masked(&secrets))?;

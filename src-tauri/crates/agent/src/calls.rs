@@ -11,6 +11,7 @@ use berth_toolbox::excerpt;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
+use crate::execute::Ran;
 use crate::journal::Stored;
 use crate::masking::Mask;
 use crate::output::{Output, SHOWN_BYTES, one_line};
@@ -30,7 +31,7 @@ pub(crate) struct Call {
     pub doomed: Option<Failure>,
     pub edited: bool,
     pub change: Option<FileChange>,
-    allowed_by: Option<AllowedBy>,
+    pub allowed_by: Option<AllowedBy>,
     took: Option<Duration>,
 }
 
@@ -92,7 +93,10 @@ impl Call {
     }
 
     pub fn server(&self) -> Option<String> {
-        Some(self.tool.as_ref()?.on_server()?.server.clone())
+        match self.tool.as_ref()? {
+            Tool::ReadResource => self.arguments["server"].as_str().map(one_line),
+            tool => Some(tool.on_server()?.server.clone()),
+        }
     }
 
     pub fn view(&self, outcome: CallOutcome, secrets: &Secrets) -> CallView {
@@ -177,6 +181,11 @@ impl Turn {
 
     async fn run_call(&self, call: &mut Call, later: &[Call]) -> Result<Stored, AgentError> {
         let attempt = self.attempt(call, later).await;
+        self.close_call(call, attempt).await
+    }
+
+    /// Stores the call's result.
+    pub(crate) async fn close_call(&self, call: &mut Call, attempt: Ran) -> Result<Stored, AgentError> {
         let secrets = self.journal.secrets();
         let mut detail = call.detail(&secrets);
         let (outcome, sent) = match attempt {

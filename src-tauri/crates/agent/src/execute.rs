@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use berth_mcp::{CallError, CallOptions, Pool, Progress};
-use berth_protocol::{AgentError, CallOutcome, ItemId, RunningCall};
+use berth_mcp::{CallError, CallOptions, Pool, Progress, ToolResult};
+use berth_protocol::{AgentError, CallOutcome, ExtrasError, ItemId, RunningCall};
 use berth_toolbox::{Builtin, RunOptions, ToolError};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -18,13 +18,24 @@ const OUTPUT_TAIL_BYTES: usize = 2 << 10;
 const DEFAULT_HITS: u64 = 5;
 const MAX_HITS: u64 = 20;
 
-type Ran = Result<(CallOutcome, Output), Failure>;
+pub(crate) type Ran = Result<(CallOutcome, Output), Failure>;
 
 impl Turn {
     pub(crate) async fn execute(&self, item: ItemId, tool: &Tool, arguments: &Value) -> Ran {
         match tool {
             Tool::Server(tool) => self.call_server(item, tool, arguments).await,
             Tool::Builtin(tool) => self.run_builtin(item, *tool, arguments).await,
+            Tool::ListResources => {
+                let listed = crate::resources::list(&self.setup.pool, arguments["server"].as_str());
+                Ok(said(CallOutcome::Ok, listed))
+            }
+            Tool::ReadResource => {
+                // The same form of the id as the gate judged.
+                let server = one_line(arguments["server"].as_str().unwrap_or_default());
+                let uri = arguments["uri"].as_str().unwrap_or_default();
+                let read = self.setup.pool.resource(&server, uri, self.call_options(item, &server)).await;
+                self.take_result(&server, read).await
+            }
             Tool::ReadResult => self.read_result(arguments),
             Tool::SearchTools => {
                 let limit = arguments["limit"].as_u64().unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS);
@@ -36,15 +47,24 @@ impl Turn {
     }
 
     async fn call_server(&self, item: ItemId, tool: &berth_mcp::Tool, arguments: &Value) -> Ran {
-        let (journal, pool) = (self.journal.clone(), &self.setup.pool);
+        let options = self.call_options(item, &tool.server);
+        let called = self.setup.pool.call(&tool.server, &tool.name, arguments.clone(), options).await;
+        self.take_result(&tool.server, called).await
+    }
+
+    pub(crate) fn call_options(&self, item: ItemId, server: &str) -> CallOptions {
+        let journal = self.journal.clone();
         let progress = Box::new(move |progress: Progress| {
             let message = progress.message.map(|message| one_line(&journal.secrets().mask(&message)));
             journal.report(RunningCall { item, fraction: progress.fraction, message });
         });
-        let options = CallOptions { cancel: self.halt.clone(), progress: Some(progress) };
-        let called = pool.call(&tool.server, &tool.name, arguments.clone(), options).await;
+        let (asker, task) = (self.asker(), self.task_keeper(item, server));
+        CallOptions { cancel: self.halt.clone(), progress: Some(progress), asker, task }
+    }
+
+    pub(crate) async fn take_result(&self, server: &str, called: Result<ToolResult, CallError>) -> Ran {
         self.journal.learn_secrets();
-        let result = called.map_err(|error| call_failure(pool, &tool.server, error))?;
+        let result = called.map_err(|error| call_failure(&self.setup.pool, server, error))?;
         let output = Output::of(result, &self.halt).await;
         Ok((if output.is_error { CallOutcome::Failed } else { CallOutcome::Ok }, output))
     }
@@ -95,6 +115,9 @@ pub(crate) fn call_failure(pool: &Pool, id: &str, error: CallError) -> Failure {
     let server = id.to_owned();
     match error {
         CallError::Cancelled => Failure::new(CallOutcome::Cancelled, AgentError::CallStopped),
+        CallError::TaskLeft => {
+            Failure::new(CallOutcome::Interrupted, ExtrasError::TaskLeftRunning { server })
+        }
         CallError::TimedOut => {
             let pooled = pool.servers().into_iter().find(|server| server.launch.id() == id);
             let seconds = pooled.map_or(0, |server| server.launch.tool_timeout().as_secs_f64().ceil() as u64);

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 const MAX_SAME_FAILURES: u32 = 3;
 
 /// The turn's time, which stands still while a question is open.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Clock {
     open_questions: watch::Sender<u32>,
 }

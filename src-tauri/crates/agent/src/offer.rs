@@ -24,6 +24,7 @@ pub(crate) struct Offer {
     pub specs: Vec<ToolSpec>,
     pub tokens: u64,
     pub behind_search: bool,
+    has_resources: bool,
     index: OnceLock<SearchIndex>,
 }
 
@@ -34,13 +35,13 @@ impl Turn {
 
     /// The same offer for as long as the pool's catalog is the same.
     pub(crate) fn offer(&self) -> Arc<Offer> {
-        let catalog = self.setup.pool.catalog();
+        let (catalog, has_resources) = (self.setup.pool.catalog(), self.setup.pool.has_resources());
         let mut kept = self.offer.lock();
-        kept.take_if(|offer| !Arc::ptr_eq(&offer.catalog, &catalog));
-        kept.get_or_insert_with(|| Arc::new(self.make_offer(catalog))).clone()
+        kept.take_if(|offer| !Arc::ptr_eq(&offer.catalog, &catalog) || offer.has_resources != has_resources);
+        kept.get_or_insert_with(|| Arc::new(self.make_offer(catalog, has_resources))).clone()
     }
 
-    fn make_offer(&self, catalog: Arc<Catalog>) -> Offer {
+    fn make_offer(&self, catalog: Arc<Catalog>, has_resources: bool) -> Offer {
         let secrets = self.journal.secrets();
         let spec = |tool: &Arc<berth_mcp::Tool>| Tool::Server(tool.clone()).spec().masked(&secrets);
         let direct = (catalog.tools().len() <= MAX_DIRECT_TOOLS)
@@ -58,11 +59,14 @@ impl Turn {
             let pinned = catalog.tools().iter().filter(is_pinned).take(MAX_DIRECT_TOOLS).map(spec);
             pinned.chain([Tool::SearchTools.spec(), call_tool_spec()]).collect()
         }));
+        if has_resources {
+            specs.extend([Tool::ListResources.spec(), Tool::ReadResource.spec()]);
+        }
         // It is offered before it is needed, because adding it later would void the provider's cache.
         if !specs.is_empty() {
             specs.push(Tool::ReadResult.spec());
         }
-        Offer { catalog, tokens: tokens(&specs), specs, behind_search, index: OnceLock::new() }
+        Offer { catalog, tokens: tokens(&specs), specs, behind_search, has_resources, index: OnceLock::new() }
     }
 }
 

@@ -18,6 +18,9 @@ pub(crate) enum Tool {
     Builtin(Builtin),
     ReadResult,
     SearchTools,
+    ListResources,
+    /// The gate takes it for a tool of the server that it names.
+    ReadResource,
 }
 
 impl Turn {
@@ -25,7 +28,11 @@ impl Turn {
     pub(crate) fn tool(&self, name: &str) -> Option<Tool> {
         let builtin = Builtin::from_name(name).filter(|_| self.workspace.is_some()).map(Tool::Builtin);
         builtin
-            .or_else(|| [Tool::ReadResult, Tool::SearchTools].into_iter().find(|tool| tool.name() == name))
+            .or_else(|| {
+                [Tool::ReadResult, Tool::SearchTools, Tool::ListResources, Tool::ReadResource]
+                    .into_iter()
+                    .find(|tool| tool.name() == name)
+            })
             .or_else(|| self.setup.pool.catalog().get(name).cloned().map(Tool::Server))
     }
 }
@@ -38,6 +45,8 @@ impl Tool {
             Self::Builtin(tool) => tool.name(),
             Self::ReadResult => "read_result",
             Self::SearchTools => "search_tools",
+            Self::ListResources => "list_resources",
+            Self::ReadResource => "read_resource",
         }
     }
 
@@ -53,7 +62,7 @@ impl Tool {
         match self {
             Self::Server(tool) => tool.read_only,
             Self::Builtin(tool) => tool.read_only(),
-            Self::ReadResult | Self::SearchTools => true,
+            Self::ReadResult | Self::SearchTools | Self::ListResources | Self::ReadResource => true,
         }
     }
 
@@ -64,6 +73,10 @@ impl Tool {
             Self::Builtin(tool) => tool.schema(),
             Self::ReadResult => object(json!({ "id": number, "offset": number, "find": text }), "id"),
             Self::SearchTools => object(json!({ "query": text, "limit": number }), "query"),
+            Self::ListResources => json!({ "type": "object", "properties": { "server": text } }),
+            Self::ReadResource => {
+                json!({ "type": "object", "properties": { "server": text, "uri": text }, "required": ["server", "uri"] })
+            }
         })
     }
 
@@ -75,6 +88,8 @@ impl Tool {
             Self::SearchTools => {
                 "Find the servers' tools by what they do, in English or Chinese. Gives each one's name and schema."
             }
+            Self::ListResources => "List the servers' resources.",
+            Self::ReadResource => "Read a server's resource.",
         };
         let name = self.on_server().map_or(self.name(), |tool| &tool.exposed_name);
         ToolSpec {

@@ -64,6 +64,9 @@ impl Turn {
         let (journal, control) = (&self.journal, &self.setup.control);
         let waits = message.as_ref().is_some_and(|message| message.wait_for_servers);
         let mut history = self.begin(message)?;
+        if self.pick_up_tasks().await? {
+            history = History::load(&self.setup.store, &journal.conversation)?;
+        }
         if waits {
             let settled = journal.waiting(AgentError::WaitingForServers, self.setup.pool.settled());
             self.halt.run_until_cancelled(settled).await;

@@ -101,6 +101,7 @@ impl OpenProject {
             progress: None,
             revision: None,
             tool_count: 0,
+            library: Default::default(),
             signed_in: None,
             sign_in: self.sign_ins.lock().get(&server.info.id).map(|sign_in| sign_in.view().borrow().clone()),
         };
@@ -109,7 +110,7 @@ impl OpenProject {
         } else if let (Some(pooled), Some(running)) = (pooled, self.running.get()) {
             view.signed_in =
                 running.auth.credentials(&pooled.launch).and_then(|credentials| credentials.store());
-            view.tool_count = pooled.tools.len() as u32;
+            (view.tool_count, view.library) = (pooled.tools.len() as u32, pooled.library);
             view.info.warnings.extend(pooled.warnings);
             (view.status, view.error) = (pooled.status, pooled.error);
             (view.progress, view.revision) = (pooled.progress, pooled.revision);
@@ -194,7 +195,7 @@ impl Host {
                 Some(Startup::Unknown) => PoolMode::Headless,
                 Some(Startup::All) => PoolMode::Fresh,
             },
-            forms: None,
+            services: self.services(open),
         });
         let (host, mut changes) = (self.clone(), pool.changes());
         tokio::spawn(open.closed.clone().run_until_cancelled_owned(async move {

@@ -46,7 +46,11 @@ impl Host {
         self.open_conversation(last_conversation).ok();
         self.start_history_upkeep();
         let host = self.clone();
-        tokio::spawn(async move { host.ready(&open).await });
+        tokio::spawn(async move {
+            if let Err(problem) = host.continue_tasks(&host.ready(&open).await).await {
+                tracing::info!("Left a task for later. {problem}");
+            }
+        });
     }
 
     /// Why the file given with `--mcp-config` did not load.

@@ -33,7 +33,7 @@ impl Host {
         tokio::spawn(async move {
             tokio::select! {
                 // If the turn has just stopped, the answer no longer matters.
-                Ok(answer) = from_user => drop(to_turn.send(answer)),
+                answer = from_user => drop(answer.map(|answer| to_turn.send(answer))),
                 () = to_turn.closed() => drop(host.close_question(id)),
             }
         });
@@ -49,7 +49,7 @@ impl Host {
         Ok(self.0.state.lock().questions.get(&id).ok_or(HostError::QuestionGone)?.real_arguments.clone())
     }
 
-    fn close_question(&self, id: QuestionId) -> Option<OpenQuestion> {
+    pub(crate) fn close_question(&self, id: QuestionId) -> Option<OpenQuestion> {
         let mut state = self.0.state.lock();
         let open = state.questions.remove(&id)?;
         state.emit(&Event::QuestionClosed { id });

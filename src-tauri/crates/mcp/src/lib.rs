@@ -13,7 +13,7 @@ mod testing;
 mod tools;
 mod transport;
 
-pub use connection::{CallError, CallOptions, Form, FormAnswer, FormHandler, Progress};
+pub use connection::{Asker, CallError, CallOptions, Inquiry, Progress, Response, Services, TaskKeeper};
 pub use log::read_log;
 pub use pool::{Pool, PoolMode, PoolOptions, PooledServer};
 pub use tools::{Catalog, Content, Tool, ToolPin, ToolResult};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{ConversationId, DiffLine, ItemId, Problem};
+use crate::{ConversationId, DiffLine, ItemId, Problem, Wish};
 
 pub type QuestionId = u64;
 pub type RuleId = i64;
@@ -12,6 +12,7 @@ pub type RuleId = i64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Question {
     pub id: QuestionId,
+    /// Empty for a question from a server that belongs to no one conversation.
     pub conversation: ConversationId,
     pub ask: Ask,
 }
@@ -23,6 +24,8 @@ pub enum Ask {
     Call(Box<CallCard>),
     /// This call's result holds a secret. May the model see it?
     SendSecret { item: ItemId, server: Option<String>, tool: String, secret_names: Vec<String> },
+    /// A server wants something of the user.
+    Server { server: String, wish: Wish },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{FileProblem, ModelImport, PinsView, Problem, SignInView, TokenStore, TrustPrompt};
+use crate::{
+    FileProblem, LibrarySummary, ModelImport, PinsView, Problem, SignInView, TokenStore, TrustPrompt,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ProjectInfo {
@@ -62,6 +64,7 @@ pub struct ServerView {
     pub revision: Option<String>,
     /// How many of its tools the model is offered. `Request::Tools` gives the tools themselves.
     pub tool_count: u32,
+    pub library: LibrarySummary,
     /// Where its tokens are, if the user is signed in.
     pub signed_in: Option<TokenStore>,
     pub sign_in: Option<SignInView>,
@@ -133,6 +136,8 @@ pub enum LogSource {
     Stdout,
     Sent,
     Received,
+    /// A log message that it sent through the protocol.
+    Server,
     /// Berth's own remark, such as a start or an exit.
     Host,
 }

@@ -13,6 +13,7 @@ mod results;
 mod rules;
 mod search;
 mod state;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod unsent;
@@ -28,6 +29,7 @@ pub use claim::Claim;
 pub use conversations::Scope;
 pub use items::{Entry, NewItem, StoredMessage};
 pub use search::Query;
+pub use tasks::OpenTask;
 
 pub type Result<T> = std::result::Result<T, AgentError>;
 

@@ -45,6 +45,13 @@ CREATE VIRTUAL TABLE search USING fts5 (words, place, content = '', contentless_
 CREATE TABLE indexed_to (item INTEGER NOT NULL) STRICT;
 INSERT INTO indexed_to VALUES (0);
 
+-- Calls that are running as tasks at their servers.
+CREATE TABLE tasks (
+    item INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    fingerprint TEXT NOT NULL,
+    task TEXT NOT NULL
+) STRICT;
+
 -- The trace names rules by id, so an id is never used twice.
 CREATE TABLE rules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use berth_mcp::{FormAnswer, Progress};
+use berth_mcp::{Asker, Progress, Response, Services};
 use berth_protocol::ServerError;
 
 use parking_lot::Mutex;
@@ -185,9 +185,9 @@ async fn forms_are_declared_and_answered_only_with_a_handler() {
     assert_eq!(call(&pool, "s", "ask", json!({})).await, Err(unanswerable.into()));
     assert_eq!(user.received("s", "elicitation"), 0);
 
-    let accept = |_| async { FormAnswer::Accept(Default::default()) }.boxed();
-    let with_forms =
-        Pool::new(PoolOptions { forms: Some(Arc::new(accept)), ..user.options(PoolMode::OnDemand) });
+    let ask = Arc::new(|_, _| async { Response::Accept(Default::default()) }.boxed());
+    let services = Services { asker: Some(Asker { place: String::new(), ask }), ..Services::default() };
+    let with_forms = Pool::new(PoolOptions { services, ..user.options(PoolMode::OnDemand) });
     with_forms.reconcile(vec![server(&pool, "s").launch]);
     let answer = call(&with_forms, "s", "ask", json!({})).await.unwrap();
     assert_eq!(answer, r#"{"action":"accept","content":{"name":"Ada"}}"#);

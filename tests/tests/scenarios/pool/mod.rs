@@ -93,7 +93,14 @@ impl User {
     fn options(&self, mode: PoolMode) -> PoolOptions {
         let (home, environment) = (self.home(), self.environment());
         let auth = Auth::new(&home, Vault::new(&home, TokenStore::File), &environment);
-        PoolOptions { home, environment, project_key: "project".into(), auth, mode, forms: None }
+        PoolOptions {
+            home,
+            environment,
+            project_key: "project".into(),
+            auth,
+            mode,
+            services: Default::default(),
+        }
     }
 
     fn open(&self, mode: PoolMode, servers: &Value) -> Pool {

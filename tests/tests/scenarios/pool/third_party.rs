@@ -29,13 +29,14 @@ async fn check_everything(entry: Value) {
     );
     assert!(run("get-structured-content", json!({ "location": "Chicago" })).await.structured.is_some());
 
-    let uri = pool.list_resources("s").await.unwrap()[0]["uri"].clone();
-    let resource = pool.read_resource("s", uri.as_str().unwrap(), CallOptions::default()).await.unwrap();
-    assert_eq!(resource["contents"][0]["uri"], uri);
-    assert!(pool.list_prompts("s").await.unwrap().iter().any(|prompt| prompt["name"] == "simple-prompt"));
-    let prompt =
-        pool.get_prompt("s", "simple-prompt", Default::default(), CallOptions::default()).await.unwrap();
-    assert_eq!(prompt["messages"][0]["role"], "user");
+    let library = berth_tests::sandbox::wait_for("the library", async || pool.libraries().remove("s")).await;
+    let uri = &library.resources[0].uri;
+    assert_eq!(
+        pool.read_resource("s", uri, CallOptions::default()).await.unwrap()["contents"][0]["uri"],
+        *uri
+    );
+    let prompt = pool.prompt("s", &library.prompts[0].name, Default::default()).await.unwrap();
+    assert_eq!(prompt.content, [Content::Text("This is a simple prompt without arguments.".into())]);
     pool.shutdown().await;
 }
 

@@ -1,1 +1,51 @@
-export const extras = {};
+import { counted } from "./plural";
+
+export const extras = {
+  kinds: { resources: "Resources", prompts: "Prompts" },
+  filter: { resources: "Filter resources", prompts: "Filter prompts" },
+  use: { resources: "Attach", prompts: "Use prompt" },
+  noMatch: "Nothing matches.",
+  more: (count: number) => `${count} more. Type in the filter to find them.`,
+  template: "template",
+  preview: "Preview",
+  readAt: (time: string) => `Read at ${time}`,
+  readAgain: "Read again",
+  suggestions: "Suggestions",
+
+  question: "Question from a server",
+  dialogTitle: "A server has a question",
+  outsideChat: "Berth shows it here because it belongs to no one chat.",
+  wishes: { form: "Asks for information", link: "Asks you to open a page", sample: "Asks to use your model" },
+  submit: "Send answer",
+  decline: "Decline",
+  yes: "Yes",
+  choose: "Choose…",
+  formNote: (server: string) => `Your answer goes to ${server}. Never enter a password or a key here.`,
+  faults: {
+    required: "Fill this in.",
+    number: "Enter a number.",
+    integer: "Enter a whole number.",
+    json: "Enter valid JSON.",
+    email: "Enter an email address, such as ada@example.com.",
+    uri: "Enter a whole address, such as https://example.com.",
+    date: "Enter a date, such as 2027-01-31.",
+    "date-time": "Enter a date and time, such as 2027-01-31T09:30:00Z.",
+  },
+  bounds: {
+    small: (bound: number) => `Enter ${bound} or more.`,
+    large: (bound: number) => `Enter ${bound} or less.`,
+    short: (bound: number) => `Enter at least ${counted(bound, "character")}.`,
+    long: (bound: number) => `Enter at most ${counted(bound, "character")}.`,
+    few: (bound: number) => `Choose at least ${bound}.`,
+    many: (bound: number) => `Choose at most ${bound}.`,
+  },
+  openLink: "Open in browser",
+  linkNote: (host: string) => `Open it only if you trust ${host}. Berth cannot see what you do there.`,
+  punycode: "This name has letters from outside ASCII, so it may only look like a site that you know.",
+  finishFirst: "Finish in your browser, and then come back here.",
+  finished: "I have finished",
+  speakers: { system: "Instructions", user: "Message", assistant: "Earlier answer" },
+  allowSample: "Send to model",
+  sampleNote: (server: string, model: string, tokens: number) =>
+    `Only this goes to ${model}, at your cost. Its answer, of up to about ${counted(tokens, "token")}, goes to ${server}.`,
+};

@@ -79,7 +79,7 @@ export const servers = {
   emptyLog: "Nothing is logged yet. Lines appear here once the server starts.",
   wholeLine: "show all",
   showTraffic: "Protocol messages",
-  logSources: { stderr: "stderr", stdout: "stdout", sent: "sent", received: "received", host: "Berth" },
+  logSources: { stderr: "stderr", stdout: "stdout", sent: "sent", received: "received", server: "log", host: "Berth" },
   empty: "No MCP servers yet",
   emptyHint:
     "Save a file like this as .mcp.json in the project’s folder, or as ~/.deepagents/.mcp.json for all projects. Berth reads it as soon as you save.",
@@ -97,7 +97,7 @@ export const tools = {
     edit_file: "Edit file",
     shell: "Run command",
   },
-  own: { read_result: "Read more of a result", search_tools: "Search tools" },
+  own: { read_result: "Read more of a result", search_tools: "Search tools", list_resources: "List resources" },
   filter: "Filter tools",
   none: "This server offers no tools.",
   unknown: "Its tools will be listed once it has connected.",

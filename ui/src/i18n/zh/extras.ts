@@ -1,3 +1,51 @@
 import type { Dictionary } from "../index.svelte";
 
-export const extras: Dictionary["extras"] = {};
+export const extras: Dictionary["extras"] = {
+  kinds: { resources: "资源", prompts: "提示词" },
+  filter: { resources: "筛选资源", prompts: "筛选提示词" },
+  use: { resources: "添加为附件", prompts: "使用提示词" },
+  noMatch: "没有匹配项。",
+  more: (count) => `还有 ${count} 项，可通过筛选查找。`,
+  template: "模板",
+  preview: "预览",
+  readAt: (time) => `读取于 ${time}`,
+  readAgain: "重新读取",
+  suggestions: "建议",
+
+  question: "来自服务器的请求",
+  dialogTitle: "服务器有一个请求",
+  outsideChat: "它不属于某一个对话，因此显示在这里。",
+  wishes: { form: "请求你提供信息", link: "请求你打开网页", sample: "请求使用你的模型" },
+  submit: "提交",
+  decline: "拒绝",
+  yes: "是",
+  choose: "请选择…",
+  formNote: (server) => `你的回答会发送给 ${server}。切勿在此输入密码或密钥。`,
+  faults: {
+    required: "请填写此项。",
+    number: "请输入数字。",
+    integer: "请输入整数。",
+    json: "请输入有效的 JSON。",
+    email: "请输入邮箱地址，例如 ada@example.com。",
+    uri: "请输入完整地址，例如 https://example.com。",
+    date: "请输入日期，例如 2027-01-31。",
+    "date-time": "请输入日期和时间，例如 2027-01-31T09:30:00Z。",
+  },
+  bounds: {
+    small: (bound) => `不能小于 ${bound}。`,
+    large: (bound) => `不能大于 ${bound}。`,
+    short: (bound) => `至少输入 ${bound} 个字符。`,
+    long: (bound) => `最多输入 ${bound} 个字符。`,
+    few: (bound) => `至少选择 ${bound} 项。`,
+    many: (bound) => `最多选择 ${bound} 项。`,
+  },
+  openLink: "在浏览器中打开",
+  linkNote: (host) => `请仅在信任 ${host} 时打开。Berth 看不到你在那里的操作。`,
+  punycode: "此域名含有非 ASCII 字符，可能只是看起来像你熟悉的网站。",
+  finishFirst: "请先在浏览器中完成操作，再回到这里。",
+  finished: "我已完成",
+  speakers: { system: "指令", user: "消息", assistant: "先前的回答" },
+  allowSample: "发送给模型",
+  sampleNote: (server, model, tokens) =>
+    `只有以上内容会发送给 ${model}，费用由你承担。回答（最多约 ${tokens} 个 token）会发送给 ${server}。`,
+};

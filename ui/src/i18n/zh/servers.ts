@@ -79,7 +79,7 @@ export const servers: Dictionary["servers"] = {
   emptyLog: "还没有日志。服务器启动后会显示在这里。",
   wholeLine: "显示全部",
   showTraffic: "协议消息",
-  logSources: { stderr: "stderr", stdout: "stdout", sent: "发送", received: "接收", host: "Berth" },
+  logSources: { stderr: "stderr", stdout: "stdout", sent: "发送", received: "接收", server: "日志", host: "Berth" },
   empty: "还没有 MCP 服务器",
   emptyHint:
     "把下面这样的文件存为项目文件夹中的 .mcp.json，或存为 ~/.deepagents/.mcp.json 供所有项目使用。保存后 Berth 会立即读取。",
@@ -97,7 +97,7 @@ export const tools: Dictionary["tools"] = {
     edit_file: "编辑文件",
     shell: "运行命令",
   },
-  own: { read_result: "继续读取结果", search_tools: "搜索工具" },
+  own: { read_result: "继续读取结果", search_tools: "搜索工具", list_resources: "列出资源" },
   filter: "筛选工具",
   none: "此服务器没有提供工具。",
   unknown: "连接成功后，它的工具会显示在这里。",
@@ -129,7 +129,8 @@ export const signIn: Dictionary["signIn"] = {
   title: (server) => `登录 ${server}`,
   preparing: "正在向服务器查询登录方式…",
   browser: "请在浏览器中完成登录。完成后此窗口会自动关闭。",
-  portTaken: (port) => `端口 ${port} 已被占用，浏览器无法把结果交给 Berth。请在浏览器中登录，再把最后打开的地址粘贴到下方。`,
+  portTaken: (port) =>
+    `端口 ${port} 已被占用，浏览器无法把结果交给 Berth。请在浏览器中登录，再把最后打开的地址粘贴到下方。`,
   address: "登录地址",
   open: "在浏览器中打开",
   paste: "如果浏览器最后停在打不开的页面，请把它的地址粘贴到这里",

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::input::Client;
-use super::{Connection, FormHandler};
+use super::{Connection, Services};
 use crate::auth::Credentials;
 use crate::log::Log;
 use crate::packages;
@@ -45,7 +45,7 @@ pub(crate) struct Dialer {
     pub spawner: Spawner,
     pub http: Arc<SharedClient>,
     pub credentials: Option<Credentials>,
-    pub forms: Option<FormHandler>,
+    pub services: Services,
 }
 
 /// Owns what a [`Connection`] runs on. Dropping it ends the connection and the process.
@@ -126,7 +126,7 @@ impl Dialer {
 
     async fn attempt(&self, route: Route) -> Result<Session, ServerError> {
         let wire = Wire::new(self.log.clone());
-        let client = Client::new(self.launch.id(), self.forms.clone());
+        let client = Client::new(&self.launch, self.services.clone());
         let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
         let lifecycle = match route {
             Route::Probe => ClientLifecycleMode::Auto { preferred_versions, legacy_version: None },
@@ -177,7 +177,9 @@ impl Dialer {
             peer: service.peer().clone(),
             client: service.service().clone(),
             runtime: tokio::runtime::Handle::current(),
+            is_modern,
             announces_tools: tools.is_some(),
+            task_tools: Default::default(),
             needs_subscription: is_modern && tools.is_some_and(|tools| tools.list_changed == Some(true)),
             call_timeout: self.launch.tool_timeout(),
             wire,

@@ -2,7 +2,11 @@
 
 mod dial;
 mod input;
+mod inquiry;
+mod library;
 mod request;
+mod roots;
+mod tasks;
 
 use std::collections::HashSet;
 use std::convert::Infallible;
@@ -11,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use berth_protocol::{LogSource, ServerError};
+use parking_lot::Mutex;
 use rmcp::model::ErrorCode;
 use rmcp::{Peer, RoleClient};
 use serde_json::{Value, json};
@@ -18,8 +23,9 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 pub(crate) use dial::{Dialer, Route, Session};
-pub use input::{Form, FormAnswer, FormHandler};
-pub use request::{CallError, CallOptions, Progress};
+pub use input::Services;
+pub use inquiry::{Asker, Inquiry, Response};
+pub use request::{CallError, CallOptions, Progress, TaskKeeper};
 
 use crate::tools::{ToolList, ToolResult};
 use crate::transport::Wire;
@@ -40,7 +46,9 @@ pub(crate) struct Connection {
     peer: Peer<RoleClient>,
     client: input::Client,
     runtime: tokio::runtime::Handle,
+    is_modern: bool,
     announces_tools: bool,
+    task_tools: Mutex<HashSet<String>>,
     /// A modern server tells of changes only to those who ask.
     needs_subscription: bool,
     call_timeout: Duration,
@@ -58,6 +66,7 @@ impl Connection {
                 Ok(listed) => listed?,
             }
         };
+        self.note_task_tools(&tools);
         Ok(ToolList::read(&tools, &accepted, &self.wire.log.secrets().read()))
     }
 
@@ -108,7 +117,10 @@ impl Connection {
         options: &CallOptions,
     ) -> Result<ToolResult, CallError> {
         let arguments = if arguments.is_null() { json!({}) } else { arguments };
-        let params = Value::from_iter([("name", tool.into()), ("arguments", arguments)]);
+        let mut params = Value::from_iter([("name", tool.into()), ("arguments", arguments)]);
+        if self.task_tools.lock().contains(tool) {
+            params["task"] = json!({});
+        }
         let changes_before = *self.wire.tool_changes.borrow();
         let raw = match self.converse("tools/call", &params, options).await {
             // Refused unrun, because the arguments that belong in headers have changed.

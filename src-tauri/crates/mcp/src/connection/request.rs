@@ -4,25 +4,33 @@ use std::time::Duration;
 
 use berth_protocol::{ServerError, SignInError};
 use rmcp::RoleClient;
-use rmcp::model::{ClientRequest, CustomRequest};
+use rmcp::model::{ClientRequest, CustomRequest, ErrorCode};
 use rmcp::service::{PeerRequestOptions, RequestHandle, ServiceError};
 use serde_json::{Map, Value, json};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::Connection;
+use super::{Asker, Connection};
 use crate::transport::{cause, raw_result, rejection};
 
 /// Progress restarts a call's clock, up to this many time limits in all.
 const MAX_EXTENSION: u32 = 10;
 const MAX_ROUNDS: u32 = 10;
+/// How a 2025-11-25 server refuses a request until the user has visited some pages.
+const VISIT_REQUIRED: ErrorCode = ErrorCode(-32042);
 /// Time for the notice of a cancellation to go out, in case Berth quits right after.
 const CANCEL_WAIT: Duration = Duration::from_millis(40);
+
+/// Told the id when a call becomes a task, and `None` when that task needs no more following.
+pub type TaskKeeper = Box<dyn Fn(Option<&str>) + Send + Sync>;
 
 #[derive(Default)]
 pub struct CallOptions {
     pub cancel: CancellationToken,
     pub progress: Option<Box<dyn Fn(Progress) + Send + Sync>>,
+    /// Takes the server's questions about this call, in place of the pool's asker.
+    pub asker: Option<Asker>,
+    pub task: Option<TaskKeeper>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +48,8 @@ pub enum CallError {
     TimedOut,
     #[error("The server went away during the call, so its outcome is unknown.")]
     OutcomeUnknown,
+    #[error("Berth is closing, and left the task running.")]
+    TaskLeft,
     #[error(transparent)]
     NeedsSignIn(SignInError),
     #[error(transparent)]
@@ -60,6 +70,8 @@ pub(super) struct Pending<'a> {
     connection: &'a Connection,
     handle: Option<RequestHandle<RoleClient>>,
     progress_token: Value,
+    /// The pages to visit, if the request was refused for that.
+    visits: Vec<Value>,
 }
 
 impl Pending<'_> {
@@ -67,6 +79,17 @@ impl Pending<'_> {
         let handle = self.handle.as_mut().ok_or(ServerError::ServerConnectionLost)?;
         let reply = (&mut handle.rx).await.unwrap_or(Err(ServiceError::TransportClosed));
         self.handle = None;
+        if let Err(ServiceError::McpError(error)) = &reply
+            && error.code == VISIT_REQUIRED
+        {
+            self.visits = error
+                .data
+                .iter()
+                .filter_map(|data| data["elicitations"].as_array())
+                .flatten()
+                .cloned()
+                .collect();
+        }
         reply.map(raw_result).map_err(|error| self.connection.explain(&error))
     }
 
@@ -89,9 +112,18 @@ impl Drop for Pending<'_> {
 impl Connection {
     pub(super) async fn send(&self, method: &str, params: Value) -> Result<Pending<'_>, ServerError> {
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
-        let sent = self.peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await;
+        let mut options = PeerRequestOptions::no_options();
+        if self.is_modern && self.announces("/logging") {
+            options.meta = serde_json::from_value(json!({ "io.modelcontextprotocol/logLevel": "info" })).ok();
+        }
+        let sent = self.peer.send_cancellable_request(request, options).await;
         let handle = sent.map_err(|error| self.explain(&error))?;
-        Ok(Pending { connection: self, progress_token: json!(handle.progress_token), handle: Some(handle) })
+        Ok(Pending {
+            connection: self,
+            progress_token: json!(handle.progress_token),
+            handle: Some(handle),
+            visits: Vec::new(),
+        })
     }
 
     /// Sends a request, and sends it again with the answers for as long as the server asks for input.
@@ -101,9 +133,14 @@ impl Connection {
         params: &Value,
         options: &CallOptions,
     ) -> Result<Value, CallError> {
+        let _call = self.client.attend(options);
         let mut round = params.clone();
         for _ in 0..MAX_ROUNDS {
             let result = self.exchange(method, round, options).await?;
+            if let Some(task) = Self::task_in(params, &result) {
+                // Boxed, so that an ordinary call does not carry its size.
+                return Box::pin(self.follow_task(task, options)).await;
+            }
             match result["resultType"].as_str() {
                 None | Some("complete") => return Ok(result),
                 Some("input_required") => {}
@@ -113,8 +150,7 @@ impl Connection {
                 }
             }
             round = params.clone();
-            let answers = options.cancel.run_until_cancelled(self.gather(&result["inputRequests"])).await;
-            let answers = answers.ok_or(CallError::Cancelled)??;
+            let answers = self.gather(&result["inputRequests"], options).await?;
             if !answers.is_empty() {
                 round["inputResponses"] = answers.into();
             }
@@ -125,18 +161,52 @@ impl Connection {
         Err(ServerError::ServerKeepsAsking { rounds: MAX_ROUNDS }.into())
     }
 
-    async fn gather(&self, requests: &Value) -> Result<Map<String, Value>, ServerError> {
+    pub(super) async fn gather(
+        &self,
+        requests: &Value,
+        options: &CallOptions,
+    ) -> Result<Map<String, Value>, CallError> {
         let mut answers = Map::new();
         for (key, request) in requests.as_object().into_iter().flatten() {
-            let answer = self.client.answer(request).await.ok_or_else(|| ServerError::ServerNeedsInput {
-                method: self.wire.log.clean(request["method"].as_str().unwrap_or_default()),
-            })?;
-            answers.insert(key.clone(), answer);
+            answers.insert(key.clone(), self.ask_user(request, options).await?);
         }
         Ok(answers)
     }
 
-    async fn exchange(&self, method: &str, params: Value, options: &CallOptions) -> Result<Value, CallError> {
+    async fn ask_user(&self, request: &Value, options: &CallOptions) -> Result<Value, CallError> {
+        let answering = self.client.answer(request, options.asker.as_ref(), true);
+        let answer = options.cancel.run_until_cancelled(answering).await.ok_or(CallError::Cancelled)?;
+        answer.map_err(|error| {
+            let said = self.wire.log.clean(&error.message);
+            match error.code {
+                ErrorCode::METHOD_NOT_FOUND => ServerError::ServerNeedsInput { method: said }.into(),
+                _ => ServerError::ServerInputRefused { detail: said }.into(),
+            }
+        })
+    }
+
+    /// Once the user has been to every page, gives a result that has the request sent again.
+    async fn visit(
+        &self,
+        pages: &[Value],
+        refusal: ServerError,
+        options: &CallOptions,
+    ) -> Result<Value, CallError> {
+        for page in pages {
+            let request = json!({ "method": "elicitation/create", "params": page });
+            if self.ask_user(&request, options).await?["action"] != "accept" {
+                return Err(refusal.into());
+            }
+        }
+        Ok(json!({ "resultType": "input_required" }))
+    }
+
+    pub(super) async fn exchange(
+        &self,
+        method: &str,
+        params: Value,
+        options: &CallOptions,
+    ) -> Result<Value, CallError> {
         if options.cancel.is_cancelled() {
             return Err(CallError::Cancelled);
         }
@@ -162,6 +232,7 @@ impl Connection {
                     Err(ServerError::ServerConnectionLost | ServerError::ServerHttpStatus { status: 502 | 504, .. }) => {
                         Err(CallError::OutcomeUnknown)
                     }
+                    Err(error) if !pending.visits.is_empty() => self.visit(&pending.visits, error, options).await,
                     Err(error) => Err(error.into()),
                 },
                 () = &mut quiet => break CallError::TimedOut,
@@ -176,14 +247,14 @@ impl Connection {
         Err(error)
     }
 
-    /// Ends after `limit`, unless the user is filling in a form then: the clock starts again once that is done.
+    /// Ends after `limit`, unless the user has a question open then: the clock starts again once that is done.
     async fn time_limit(&self, limit: Duration) {
         loop {
             sleep(limit).await;
-            if self.client.open_forms.is_closed() {
+            if self.client.open_questions.is_closed() {
                 return;
             }
-            self.client.open_forms.closed().await;
+            self.client.open_questions.closed().await;
         }
     }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use berth_config::{Home, Launch};
 use berth_platform::files::{self, Access};
+use berth_protocol::Library;
 use serde::{Deserialize, Serialize};
 
 use crate::connection::Route;
@@ -37,6 +38,20 @@ impl ListingFile {
 
     pub fn load(&self) -> Option<Listing> {
         serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
+    }
+
+    /// It comes later than the tools and changes apart from them, so it has a file of its own.
+    fn library_path(&self) -> PathBuf {
+        self.0.with_extension("library.json")
+    }
+
+    pub fn load_library(&self) -> Option<Library> {
+        serde_json::from_slice(&fs::read(self.library_path()).ok()?).ok()
+    }
+
+    pub fn save_library(&self, library: &Library) -> io::Result<()> {
+        create_folder(&self.0)?;
+        files::write_atomic(&self.library_path(), &serde_json::to_vec(library)?, Access::Private)
     }
 
     pub fn is_stale(&self) -> bool {

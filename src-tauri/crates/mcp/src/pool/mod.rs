@@ -1,6 +1,7 @@
 //! The servers of one project. A server whose tools are known costs nothing until it is called.
 
 mod cache;
+mod library;
 mod pins;
 mod run;
 mod server;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use berth_config::{Home, Launch, Secrets};
 use berth_platform::Environment;
-use berth_protocol::{Problem, ServerError, ServerStatus, ToolView};
+use berth_protocol::{LibrarySummary, Problem, ServerError, ServerStatus, ToolView};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
@@ -22,7 +23,7 @@ use tokio_util::task::TaskTracker;
 use self::cache::Listing;
 use self::server::{Server, State};
 use crate::auth::{Auth, Credentials};
-use crate::connection::{CallError, CallOptions, Connection, FormHandler};
+use crate::connection::{CallError, CallOptions, Connection, Services};
 use crate::log::SharedSecrets;
 use crate::tools::{self, Catalog, Tool, ToolResult};
 use crate::transport::SharedClient;
@@ -35,8 +36,7 @@ pub struct PoolOptions {
     pub project_key: String,
     pub auth: Auth,
     pub mode: PoolMode,
-    /// Without it, servers are told that Berth cannot show forms.
-    pub forms: Option<FormHandler>,
+    pub services: Services,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,7 @@ pub struct PooledServer {
     pub instructions: Option<String>,
     /// Its part of the catalog.
     pub tools: Vec<Arc<Tool>>,
+    pub library: LibrarySummary,
 }
 
 /// Dropping the last clone stops the servers without waiting for them.
@@ -275,28 +276,9 @@ impl Pool {
         ask(&server, &options, call).await
     }
 
-    /// The server's resources, as it describes them.
-    pub async fn list_resources(&self, id: &str) -> Result<Vec<Value>, CallError> {
-        self.list(id, "resources/list", "resources").await
-    }
-
+    /// The result as the server sent it.
     pub async fn read_resource(&self, id: &str, uri: &str, options: CallOptions) -> Result<Value, CallError> {
         self.request(id, "resources/read", json!({ "uri": uri }), options).await
-    }
-
-    /// The server's prompts, as it describes them.
-    pub async fn list_prompts(&self, id: &str) -> Result<Vec<Value>, CallError> {
-        self.list(id, "prompts/list", "prompts").await
-    }
-
-    pub async fn get_prompt(
-        &self,
-        id: &str,
-        name: &str,
-        arguments: BTreeMap<String, String>,
-        options: CallOptions,
-    ) -> Result<Value, CallError> {
-        self.request(id, "prompts/get", json!({ "name": name, "arguments": arguments }), options).await
     }
 
     /// Starts the servers that this project called lately. They stop again if no call comes.
@@ -323,16 +305,6 @@ impl Pool {
             .get(id)
             .cloned()
             .ok_or_else(|| ServerError::ServerNotLoaded { server: id.into() })
-    }
-
-    async fn list(&self, id: &str, method: &str, key: &str) -> Result<Vec<Value>, CallError> {
-        let server = self.server(id)?;
-        let list = async |connection: &Connection| {
-            let listed =
-                tokio::time::timeout(server.launch().tool_timeout(), connection.list(method, key)).await;
-            Ok(listed.map_err(|_| CallError::TimedOut)??.0)
-        };
-        ask(&server, &CallOptions::default(), list).await
     }
 
     async fn request(
@@ -375,5 +347,6 @@ fn describe(server: &Server) -> PooledServer {
         revision: listing.map(|listing| listing.revision.clone()),
         instructions: listing.and_then(|listing| listing.instructions.clone()),
         tools: Vec::new(),
+        library: inner.shelf.summary,
     }
 }

@@ -83,7 +83,7 @@ impl Server {
             });
             tokio::select! {
                 () = connection.wire.lost.cancelled() => Ok(true),
-                () = self.stop_when_unwanted(stop) => Ok(false),
+                () = self.keep_library(stop, &connection, self.stop_when_unwanted(stop)) => Ok(false),
                 never = self.follow_changes(stop, session) => match never {},
             }
         };

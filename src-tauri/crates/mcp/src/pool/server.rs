@@ -1,16 +1,18 @@
 //! One server's state. Each state owns its task, so leaving the state ends the work and the process.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use berth_config::Launch;
 use berth_protocol::{ServerError, ServerStatus};
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::cache::{Listing, ListingFile, UseMark};
+use super::library::Shelf;
 use super::{PoolMode, Shared};
 use crate::connection::{CallError, Connection, Dialer};
 use crate::log::{Log, log_path};
@@ -48,6 +50,7 @@ pub(super) enum Keep {
 pub(super) struct Inner {
     pub state: State,
     pub listing: Option<Arc<Listing>>,
+    pub shelf: Shelf,
     pub keep: Keep,
     /// Why it last went away by itself, until it runs again.
     pub last_loss: Option<ServerError>,
@@ -93,6 +96,8 @@ pub(super) struct Server {
     pub dialer: Dialer,
     pub shared: Arc<Shared>,
     pub inner: Mutex<Inner>,
+    /// The addresses of the resources whose changes are wanted.
+    pub followed: watch::Sender<BTreeSet<String>>,
 }
 
 impl Server {
@@ -119,12 +124,13 @@ impl Server {
                 },
                 http: shared.http.clone(),
                 credentials: options.auth.credentials(&launch),
-                forms: options.forms.clone(),
+                services: options.services.clone(),
                 launch,
             };
             let inner = Inner {
                 state: State::Idle,
                 listing: None,
+                shelf: Shelf::default(),
                 keep: Keep::Until(Instant::now()),
                 last_loss: None,
                 losses: VecDeque::new(),
@@ -132,7 +138,12 @@ impl Server {
                 failed_account: None,
                 has_served: false,
             };
-            Self { dialer, shared: shared.clone(), inner: Mutex::new(inner) }
+            Self {
+                dialer,
+                shared: shared.clone(),
+                inner: Mutex::new(inner),
+                followed: watch::Sender::default(),
+            }
         });
         server.begin();
         server
@@ -145,11 +156,14 @@ impl Server {
         let mut inner = self.inner.lock();
         if mode != PoolMode::Fresh {
             inner.listing = self.cached_listing();
+            inner.shelf.set(file.load_library());
         }
         let keep = match mode {
             PoolMode::OnDemand => return,
             PoolMode::Fresh => Keep::Open,
             _ if self.stays_connected() => Keep::Open,
+            // A short run may have ended between the tools and the library.
+            PoolMode::Window if inner.shelf.library.is_none() => inner.keep,
             _ if inner.listing.is_some() && !file.is_stale() && !self.lacks_version() => return,
             PoolMode::Window => inner.keep,
             PoolMode::Headless => Keep::Until(Instant::now() + HEADLESS_LINGER),
@@ -283,13 +297,14 @@ impl Server {
 
     pub fn restart(self: &Arc<Self>) {
         // The account may have changed, and one account's tools are not another's.
-        let cached = self.is_remote().then(|| self.cached_listing());
+        let cached = self.is_remote().then(|| (self.cached_listing(), self.listing_file().load_library()));
         let mut inner = self.inner.lock();
         if matches!(inner.state, State::Closed) {
             return;
         }
-        if let Some(cached) = cached {
-            inner.set_listing(cached);
+        if let Some((listing, library)) = cached {
+            inner.set_listing(listing);
+            inner.shelf.set(library);
         }
         inner.losses.clear();
         inner.failed_starts = 0;

@@ -5,8 +5,17 @@
 
 use std::collections::HashMap;
 
-const BUILT_IN: [&str; 7] =
-    ["read_file", "write_file", "edit_file", "list_dir", "search_tools", "call_tool", "read_result"];
+const BUILT_IN: [&str; 9] = [
+    "read_file",
+    "write_file",
+    "edit_file",
+    "list_dir",
+    "search_tools",
+    "call_tool",
+    "read_result",
+    "list_resources",
+    "read_resource",
+];
 const MAX_LENGTH: usize = 64;
 const HASH_LENGTH: usize = 10;
 

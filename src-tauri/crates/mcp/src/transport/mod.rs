@@ -22,7 +22,7 @@ pub(crate) use self::http::open_http;
 pub(crate) use remote::{Remote, SharedClient};
 pub(crate) use sse::open_sse;
 pub(crate) use stdio::{Process, Spawner};
-pub(crate) use wire::{Wire, raw_result, rejection};
+pub(crate) use wire::{Wire, raw_request, raw_result, rejection};
 
 const MESSAGE_MEBIBYTES: u32 = 32;
 const MESSAGE_BYTES: usize = (MESSAGE_MEBIBYTES as usize) << 20;

@@ -4,17 +4,17 @@
 //! what it acts on itself, and the server's own JSON travels through it untouched, under the key [`RAW`].
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use berth_protocol::{LogSource, ServerError};
 use parking_lot::Mutex;
 use rmcp::model::{
     ClientJsonRpcMessage, CustomResult, ErrorCode, ErrorData, ProtocolVersion, RequestId,
-    ServerJsonRpcMessage, ServerResult,
+    ServerJsonRpcMessage, ServerRequest, ServerResult,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tokio::sync::{broadcast, watch};
+use tokio::sync::{Notify, broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::{MESSAGE_MEBIBYTES, salvage};
@@ -41,6 +41,11 @@ pub(crate) struct Wire {
     pub progress: broadcast::Sender<Value>,
     /// Counts the times that the tool list may have changed.
     pub tool_changes: watch::Sender<u64>,
+    /// Rung when the lists of resources or prompts may have changed.
+    pub library_changes: Notify,
+    pub resource_updates: Notify,
+    /// As the server announced them.
+    pub capabilities: OnceLock<Value>,
     asked: Mutex<HashMap<String, Asked>>,
 }
 
@@ -51,6 +56,9 @@ impl Wire {
             lost: CancellationToken::new(),
             progress: broadcast::Sender::new(64),
             tool_changes: watch::Sender::new(0),
+            library_changes: Notify::new(),
+            resource_updates: Notify::new(),
+            capabilities: OnceLock::new(),
             asked: Mutex::default(),
         })
     }
@@ -110,7 +118,22 @@ impl Wire {
                 self.tools_changed();
                 None
             }
+            Some("notifications/resources/list_changed" | "notifications/prompts/list_changed") => {
+                self.library_changes.notify_one();
+                None
+            }
+            Some("notifications/resources/updated") => {
+                self.resource_updates.notify_one();
+                None
+            }
+            Some("notifications/message") => {
+                self.log.write(LogSource::Server, &log_text(&message["params"]));
+                None
+            }
             Some(method) if id.is_some() || method == "notifications/cancelled" => {
+                if id.is_some() && method != "ping" {
+                    message = json!({ "jsonrpc": "2.0", "id": id, "method": RAW, "params": wrap(message) });
+                }
                 serde_json::from_value(message)
                     .inspect_err(|error| {
                         self.log.write(LogSource::Host, &format!("Ignored a message: {error}"))
@@ -120,10 +143,15 @@ impl Wire {
             Some(_) => None,
             None => {
                 let asked = id.as_ref().and_then(|id| self.asked.lock().remove(&id.to_string()));
+                let is_handshake = matches!(asked, Some(Asked::Discover | Asked::Initialize));
+                let capabilities = is_handshake.then(|| message["result"]["capabilities"].clone());
                 let outcome = match message["error"].take() {
                     Value::Null => adapt_result(message["result"].take(), asked),
                     error => Err(adapt_error(error, asked)),
                 };
+                if let (Some(capabilities), Ok(_)) = (capabilities, &outcome) {
+                    self.capabilities.get_or_init(|| capabilities);
+                }
                 Some(match outcome {
                     Ok(result) => ServerJsonRpcMessage::response(result, id?),
                     Err(error) => ServerJsonRpcMessage::error(error, id),
@@ -131,6 +159,12 @@ impl Wire {
             }
         }
     }
+}
+
+fn log_text(params: &Value) -> String {
+    let source: Vec<_> = ["level", "logger"].iter().filter_map(|key| params[key].as_str()).collect();
+    let data = &params["data"];
+    format!("{}: {}", source.join(" "), data.as_str().map_or_else(|| data.to_string(), str::to_owned))
 }
 
 /// Log lines in JSON often have an `error`, a `method` or an `id` of their own.
@@ -204,6 +238,14 @@ fn adapt_result(raw: Value, asked: Option<Asked>) -> Result<ServerResult, ErrorD
 
 fn wrap(raw: Value) -> Value {
     Value::Object(Map::from_iter([(RAW.to_owned(), raw)]))
+}
+
+/// The request as the server sent it. A ping is not wrapped, and has none.
+pub(crate) fn raw_request(request: ServerRequest) -> Option<Value> {
+    match request {
+        ServerRequest::CustomRequest(request) => Some(request.params?[RAW].take()),
+        _ => None,
+    }
 }
 
 /// The result as the server sent it, and for a tool list the names that the transport accepted.

@@ -70,6 +70,12 @@ pub enum ServerError {
     ServerNeedsInput { method: String },
     #[error("The server asked for more input {rounds} times without finishing.")]
     ServerKeepsAsking { rounds: u32 },
+    #[error("The server did not get the input that it needs. {detail}")]
+    ServerInputRefused { detail: String },
+    #[error("The server's task failed.{}", aside(detail))]
+    ServerTaskFailed { detail: String },
+    #[error("The task was cancelled at the server.")]
+    ServerTaskCancelled,
 
     #[error("The server {server} is not loaded. Check its name and status.")]
     ServerNotLoaded { server: String },
