@@ -98,7 +98,7 @@
       </div>
     </div>
   </section>
-  {#if !follower.following}
+  {#if !follower.following && follower.overflows}
     {const waiting = $derived(app.questionsHere.length > 0)}
     <button class={["button latest", { primary: waiting }]} onclick={() => follower.follow()}>
       <ArrowDown />{waiting ? t.shell.waiting : t.chat.latest}

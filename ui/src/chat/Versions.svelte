@@ -1,35 +1,31 @@
 <!-- Moves between the branches that begin at one message. -->
-<script lang="ts" module>
-  /** The move that is under way. Its arrow goes with the old row, so the new row takes the focus over. */
-  let move: { to: number; step: number } | undefined;
-</script>
-
 <script lang="ts">
   import ChevronLeft from "@lucide/svelte/icons/chevron-left";
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import { t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
   import { act } from "../state/notices.svelte";
+  import { move } from "./branches";
 
   const { item, versions }: { item: number; versions: number[] } = $props();
   const position = $derived(versions.indexOf(item));
 
   function go(to: number, step: number) {
-    move = { to, step };
+    Object.assign(move, { to, step });
     if (app.conversation !== null) act({ type: "go_to_conversation", conversation: app.conversation, item: to });
   }
 
   function takeFocus(group: HTMLElement) {
-    if (move?.to !== item) return;
+    if (move.to !== item) return;
     const arrows = group.querySelectorAll<HTMLElement>("button:enabled");
     const arrow = arrows[move.step < 0 ? 0 : arrows.length - 1];
     // A row is hidden, and so refuses the focus, until the list has measured it.
     const attempt = () => {
       arrow?.focus({ preventScroll: true });
-      if (document.activeElement === arrow) move = undefined;
-      else if (arrow?.isConnected && document.activeElement === document.body) requestAnimationFrame(attempt);
+      if (arrow?.isConnected && document.activeElement === document.body) requestAnimationFrame(attempt);
+      else if (move.to === item) move.to = null;
     };
-    attempt();
+    requestAnimationFrame(attempt);
   }
 </script>
 

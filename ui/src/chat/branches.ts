@@ -8,6 +8,9 @@ import { loadEarlier } from "./earlier";
 /** The words of the messages that are being edited. They are kept outside the rows, which come and go. */
 export const edits = new SvelteMap<number, string>();
 
+/** A move to another version that is under way. Its arrow goes with the old row, so the new row takes the focus. */
+export const move: { to: number | null; step: number } = { to: null, step: 0 };
+
 export async function resend(item: number, text: string | null): Promise<void> {
   const { conversation } = app;
   if (conversation !== null && (await act({ type: "resend", conversation, item, text }))) edits.delete(item);

@@ -28,7 +28,7 @@ export function attachPasted(event: ClipboardEvent, unsent: Unsent): void {
   if (files.length > 0) {
     event.preventDefault();
     attachFiles(files, unsent);
-  } else if (!types.includes("text/plain")) {
+  } else if (!types.includes("text/plain") && navigator.userAgent.includes("Linux")) {
     unsent.attach(clipboardImages());
   }
 }

@@ -4,6 +4,8 @@ const SLACK = 24;
 /** Keeps a scroller at its end while content grows, but only as long as the user leaves it there. */
 export class Follower {
   following = $state(true);
+  /** Whether some of the content is out of sight. */
+  overflows = $state(false);
   #scroller: HTMLElement | undefined;
   #top = 0;
   #end = 0;
@@ -50,5 +52,6 @@ export class Follower {
     else if (moved < 0 && end === this.#end) this.following = false;
     this.#top = scrollTop;
     this.#end = end;
+    this.overflows = end > 0;
   }
 }

@@ -1,5 +1,6 @@
 import { tick } from "svelte";
 import type { VirtualizerHandle } from "virtua/svelte";
+import { move } from "../chat/branches";
 import type { Follower } from "../chat/follower.svelte";
 import type { Row } from "../chat/rows";
 import { app, apply } from "../state/app.svelte";
@@ -13,7 +14,7 @@ interface MessageList {
   virtualizer?: VirtualizerHandle;
 }
 
-/** Scrolls to the message that a search led to, and tells which row it is. */
+/** Scrolls to the message that a search or a version's arrow led to, and tells which row a search found. */
 export function showFoundItem(list: () => MessageList, follower: Follower): { row?: Row["id"] } {
   const found = $state<{ row?: Row["id"] }>({});
   $effect(() => {
@@ -25,7 +26,7 @@ export function showFoundItem(list: () => MessageList, follower: Follower): { ro
       const { rows, scroller, virtualizer } = list();
       const index = rows.findIndex((row) => (row.type === "assistant" ? row.item : row) === item);
       if (index < 0 || !scroller || !virtualizer) return;
-      found.row = rows[index]?.id;
+      found.row = item?.id === move.to ? undefined : rows[index]?.id;
       follower.following = false;
       // The virtualizer moves only once it has measured, and by then the follower would have taken over again.
       scroller.scrollTop = virtualizer.getItemOffset(index);

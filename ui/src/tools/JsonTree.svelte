@@ -18,7 +18,7 @@
 
 <ul>
   {#each entries.slice(0, shown) as [key, child], index (key)}
-    <li class="wrap">
+    <li>
       {#if isBranch(child)}
         {const open = $derived(toggled[index] ?? opensAtFirst)}
         {const count = $derived(t.compose.entries(Object.keys(child).length))}
@@ -28,7 +28,7 @@
         </button>{#if open}<JsonTree value={child} depth={depth + 1} />{/if}
       {:else}
         <bdi>{key}</bdi>:
-        <bdi class={typeof child === "string" ? "ok" : "warn"}>
+        <bdi class={["wrap", typeof child === "string" ? "ok" : "warn"]}>
           {typeof child === "string" ? `"${child}"` : JSON.stringify(child)}
         </bdi>
       {/if}
@@ -47,6 +47,7 @@
   ul {
     padding-left: 16px;
     list-style: none;
+    overflow-wrap: anywhere;
   }
   button[aria-expanded] {
     display: flex;

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use berth_tests::model::{Pause, Say, ScriptedModel};
 use berth_tests::sandbox::{Sandbox, built, wait_for};
-use berth_tests::window::{Desktop, Window, button, role};
+use berth_tests::window::{Desktop, ENTER, Window, button, role};
 use serde_json::json;
 
 use super::PICTURE;
@@ -16,6 +16,11 @@ const CODE: &str = "// <img src=x onerror=alert(1)>\nfn total(prices: &[u32]) ->
 async fn until(window: &Window<'_>, condition: &str) {
     let script = format!("const list = document.querySelector('main section.scroll'); return {condition}");
     wait_for(condition, async || (window.evaluate(&script).await == true).then_some(())).await;
+}
+
+/// By key: the driver scrolls to what it clicks, and the list takes no click while it scrolls.
+async fn press(window: &Window<'_>, name: &str) {
+    window.type_into(button(name), ENTER).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -68,21 +73,21 @@ async fn calls_open_to_progress_trees_images_and_diffs_and_answers_have_tables_a
     desktop.xdotool("key ctrl+a BackSpace").await;
 
     assert!(window.find_all(said("The garden is nearest.")).await.is_empty());
-    window.click(button("Reasoning")).await;
+    press(&window, "Reasoning").await;
     window.find(said("The garden is nearest.")).await;
-    window.click(button("stay.txt")).await;
+    press(&window, "stay.txt").await;
     window.find(said("− two nights")).await;
     window.find(said("+ three nights")).await;
     window.screenshot("chat-answer").await;
 
-    window.click(button("raw")).await;
+    press(&window, "raw").await;
     let result = || role("group", "Result");
     window.find(role("img", "Image").within(result())).await;
-    window.click(button("rooms {1 item}")).await;
+    press(&window, "rooms {1 item}").await;
     window.find(said("free: 12")).await;
     window.find(button("Show more (50 left)")).await;
     window.screenshot("chat-result").await;
-    window.click(button("Show more")).await;
+    press(&window, "Show more").await;
     window.find(said("149: 149")).await;
 
     user.write(user.home().join("berth/settings.toml"), "theme = \"dark\"\nlanguage = \"zh\"\n");
