@@ -110,7 +110,9 @@ impl Window<'_> {
 
     /// Waits for something to appear, and gives the text that it shows.
     pub async fn text_of(&self, find: Find) -> String {
-        self.act(&find, async |element| element.text().await).await
+        // The driver's own text leaves out whatever could be cut short with an ellipsis.
+        let text = self.act(&find, async |element| element.prop("innerText").await).await;
+        text.unwrap_or_default().trim().to_owned()
     }
 
     /// Waits until something can be clicked, and clicks it.
