@@ -108,3 +108,35 @@ async fn search_and_logs() {
     assert!(log.stdout.contains("starting with") && log.stdout.contains("tools/list"), "{log}");
     assert!(!log.stdout.contains(secret), "{log}");
 }
+
+#[tokio::test]
+async fn the_three_kinds_of_file_read_alike_however_an_editor_saves_them() {
+    let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(order).collect()
+    };
+    type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let ways: [Save; 6] = [
+        &|text| format!("\u{FEFF}{text}").into(),
+        &|text| text.replace('\n', "\r\n").into(),
+        &|text| text.replace('\n', " \t\n\n").into(),
+        &|text| text.trim_end().into(),
+        &|text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
+        &|text| utf16(text, u16::to_be_bytes),
+    ];
+    for (number, save) in ways.iter().enumerate() {
+        let (user, model) =
+            user_with([Say::call("kit_env", json!({ "name": "CITY" })), Say::text("Done.")]).await;
+        let mut entry = fixture(&[]);
+        entry["env"] = json!({ "CITY": "${CITY}" });
+        let files = [
+            user.user_servers(json!({ "kit": entry })),
+            user.write(user.home().join(".env"), "CITY=杭州\n"),
+            user.home().join("config.toml"),
+        ];
+        for file in files {
+            user.write(&file, save(&user.read(&file)));
+        }
+        let turn = user.run(&["-n", "Where?"]).await.success();
+        assert_eq!(model.request(1).await.last_result().unwrap().text, "杭州", "way {number}: {turn}");
+    }
+}

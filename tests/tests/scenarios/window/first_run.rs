@@ -1,13 +1,10 @@
 //! From nothing configured to a working chat, with the key in the real keychain.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
-
-use berth_tests::model::{KEY, Say, ScriptedModel};
-use berth_tests::sandbox::Sandbox;
+use berth_tests::model::{KEY, Options, Say, ScriptedModel};
+use berth_tests::sandbox::{Sandbox, built};
 use berth_tests::window::{Desktop, button, label, role, text};
 
-use super::{send, wait_for_answer};
+use super::{NOWHERE, files_holding, send, wait_for_answer};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_typed_key_works_after_a_restart_and_is_readable_nowhere_on_disk() {
@@ -44,9 +41,9 @@ async fn a_typed_key_works_after_a_restart_and_is_readable_nowhere_on_disk() {
     user.wait_for_no_processes().await;
 
     assert!(desktop.keychain_items("Berth").await.contains("secret = "));
-    assert_ne!(files_holding(user.root(), "hello again").unwrap(), Vec::<PathBuf>::new(), "the search works");
+    assert_ne!(files_holding(user.root(), "hello again"), NOWHERE, "the search works");
     for folder in [user.root(), desktop.files()] {
-        assert_eq!(files_holding(folder, KEY).unwrap(), Vec::<PathBuf>::new());
+        assert_eq!(files_holding(folder, KEY), NOWHERE);
     }
 
     // The command shares the key, and without the keychain the files alone do not give it.
@@ -56,15 +53,34 @@ async fn a_typed_key_works_after_a_restart_and_is_readable_nowhere_on_disk() {
     assert!(locked_out.stderr.contains("keychain"), "{locked_out}");
 }
 
-fn files_holding(folder: &Path, text: &str) -> io::Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(files_holding(&path, text)?);
-        } else if path.is_file() && String::from_utf8_lossy(&fs::read(&path)?).contains(text) {
-            found.push(path);
-        }
-    }
-    Ok(found)
+#[tokio::test(flavor = "multi_thread")]
+async fn a_local_model_takes_one_click_and_a_key_in_the_environment_none() {
+    let mut user = Sandbox::new();
+    let desktop = Desktop::start(&mut user).await;
+    let options = Options { key: None, models: vec!["small".into(), "tall".into()], ..Options::default() };
+    let model = ScriptedModel::start_with(options, |seen| Say::text(format!("I am {}.", seen.model))).await;
+
+    let mut with_key = user.command(built("berth-desktop"));
+    with_key.envs(model.environment());
+    let window = desktop.open_with(with_key).await;
+    send(&window, "Who are you?").await;
+    wait_for_answer(&window, "I am deepseek-flash.").await;
+    window.click(button("New chat")).await;
+    window.quit().await;
+
+    user.set_env("OLLAMA_BASE_URL", model.base_url());
+    let window = desktop.open(&user, &[]).await;
+    window.find(text("Running here")).await;
+    window.screenshot("first-run-local").await;
+    window.click(button("Use small")).await;
+    send(&window, "And you?").await;
+    wait_for_answer(&window, "I am small.").await;
+
+    window.click(button("Choose a model")).await;
+    window.click(role("menuitemradio", "tall")).await;
+    window.find(text("tall").within(button("Choose a model"))).await;
+    send(&window, "And now?").await;
+    wait_for_answer(&window, "I am tall.").await;
+    assert!(model.request(2).await.contains("I am small."), "the conversation goes on");
+    window.quit().await;
 }

@@ -79,9 +79,8 @@ async fn from_a_dropped_folder_to_a_written_file_and_back_after_a_restart() {
         ("files", "Starts when needed", "stdio", "read_text_file"),
         ("everything", "Connected", "http", "get-sum"),
     ] {
-        let row = || button(&format!("{status} {server}"));
-        assert!(window.text_of(row()).await.contains(transport));
-        window.click(row()).await;
+        let row = button(&format!("{status} {server} {transport}"));
+        window.click(row).await;
         window.find(text(tool).within(role("region", server))).await;
     }
     window.screenshot("servers").await;

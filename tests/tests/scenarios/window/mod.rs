@@ -3,9 +3,16 @@
 mod first_run;
 mod main_job;
 mod projects;
+mod servers;
+mod sign_in;
 mod turns;
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
 use berth_tests::window::{ENTER, Find, Window, button, role, text};
+
+pub const NOWHERE: [PathBuf; 0] = [];
 
 pub fn composer() -> Find {
     role("textbox", "Message")
@@ -32,4 +39,19 @@ pub async fn send(window: &Window<'_>, message: &str) {
 pub async fn wait_for_answer(window: &Window<'_>, words: &str) {
     window.find(said(words)).await;
     window.wait_until_gone(button("Stop")).await;
+}
+
+/// A running program may remove a file at any moment, so one that cannot be read does not count.
+pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
+    let holds =
+        |file: &Path| fs::read(file).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text));
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        match entry.file_type() {
+            Ok(kind) if kind.is_dir() => found.extend(files_holding(&entry.path(), text)),
+            Ok(kind) if kind.is_file() && holds(&entry.path()) => found.push(entry.path()),
+            _ => {}
+        }
+    }
+    found
 }

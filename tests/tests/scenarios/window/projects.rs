@@ -2,7 +2,7 @@
 
 use berth_tests::model::{Say, ScriptedModel};
 use berth_tests::sandbox::{Sandbox, built};
-use berth_tests::window::{Desktop, button, role, text};
+use berth_tests::window::{Desktop, button, label, role, text};
 use serde_json::json;
 
 use super::{send, trust_dialog, wait_for_answer};
@@ -67,6 +67,14 @@ async fn a_dropped_file_and_a_broken_server_each_say_what_is_wrong() {
         window.text_of(role("alert", "").within(role("region", "absent"))).await.contains("no-such-program")
     );
     window.screenshot("servers-failed").await;
+
+    // With no model, the other server's tools can be run by hand.
+    let form = || role("form", "tool_1");
+    window.click(button("good stdio")).await;
+    window.click(button("tool_1")).await;
+    window.type_into(label("text").within(form()), "by hand 你好").await;
+    window.click(button("Run").within(form())).await;
+    window.find(text("by hand 你好").within(form())).await;
     window.quit().await;
 
     // "Allow once" lasts only until the app closes.

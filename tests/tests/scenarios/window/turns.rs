@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use berth_tests::model::{Pause, Say, ScriptedModel};
 use berth_tests::sandbox::{Sandbox, built, wait_until};
-use berth_tests::window::{Desktop, button, label, role};
+use berth_tests::window::{Desktop, button, label, role, text};
 use berth_tests::{demo, peers};
 use serde_json::json;
 
@@ -91,4 +91,53 @@ async fn stop_ends_a_stream_a_running_call_and_a_question_and_the_chat_goes_on()
     assert!(!never.exists());
     window.screenshot("stopped").await;
     window.quit().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_call_is_edited_on_its_card_and_a_rule_lasts_until_it_is_removed() {
+    let mut user = Sandbox::new();
+    let desktop = Desktop::start(&mut user).await;
+    let model = ScriptedModel::start(|seen| match seen.last_result() {
+        None => Say::call("write_file", json!({ "path": seen.last_user_text(), "content": "draft" })),
+        Some(_) => Say::text(format!("Finished {}", seen.last_user_text())),
+    })
+    .await;
+    user.use_model(model.base_url());
+    let window = desktop.open(&user, &[user.project().to_str().unwrap()]).await;
+
+    send(&window, "first.txt").await;
+    window.click(button("Edit").within(approval())).await;
+    window.fill(label("Arguments as JSON"), "{oops").await;
+    window.click(button("Allow edited call")).await;
+    window.find(text("This is not valid JSON").within(approval())).await;
+    window.fill(label("Arguments as JSON"), r#"{"path": "edited.txt", "content": "终稿"}"#).await;
+    window.screenshot("approval-edit").await;
+    window.click(button("Allow edited call")).await;
+    wait_for_answer(&window, "Finished first.txt").await;
+    assert_eq!(user.read("edited.txt"), "终稿");
+    assert!(!user.project().join("first.txt").exists());
+
+    send(&window, "notes/a.txt").await;
+    window.click(button("Always allow")).await;
+    window.click(label("only for paths under")).await;
+    window.click(button("Allow and save rule")).await;
+    wait_for_answer(&window, "Finished notes/a.txt").await;
+    send(&window, "notes/b.txt").await;
+    wait_for_answer(&window, "Finished notes/b.txt").await;
+    assert_eq!(user.read("notes/b.txt"), "draft");
+    send(&window, "notes/../c.txt").await;
+    window.click(button("Deny").within(approval())).await;
+    wait_for_answer(&window, "Finished notes/../c.txt").await;
+
+    window.click(button("Settings")).await;
+    window.click(role("tab", "Approvals")).await;
+    window.find(text("write_file").within(role("list", "Rules"))).await;
+    window.screenshot("settings-rules").await;
+    window.click(button("Remove").within(role("list", "Rules"))).await;
+    window.find(text("No rules yet")).await;
+    window.click(button("New chat")).await;
+    send(&window, "notes/d.txt").await;
+    window.find(approval()).await;
+    window.quit().await;
+    assert!(["c.txt", "notes/d.txt"].iter().all(|file| !user.project().join(file).exists()));
 }
