@@ -97,8 +97,23 @@ impl Stage {
     }
 
     fn environment(&self) -> Environment {
-        self.sandbox.environment().iter().map(|(name, value)| (name, value.to_string_lossy())).collect()
+        environment_of(&self.sandbox)
     }
+}
+
+fn environment_of(user: &Sandbox) -> Environment {
+    user.environment().iter().map(|(name, value)| (name, value.to_string_lossy())).collect()
+}
+
+/// Exports a conversation that another process held.
+pub async fn export(user: &Sandbox, conversation: &str, format: ExportFormat) -> String {
+    let front_end = FrontEnd::Headless(Default::default());
+    let host =
+        Host::start(Options { environment: environment_of(user), front_end, browser: Arc::new(NoBrowser) })
+            .unwrap();
+    let exported = host.export(conversation, format).unwrap();
+    host.shutdown().await;
+    exported
 }
 
 struct NoBrowser;
