@@ -63,7 +63,7 @@
               onchange={({ currentTarget }) => (ticks[planned.file.id] = currentTarget.checked)}
             />
             <FileName file={planned.file} />
-            <span class="fixed small dim">{t.changes.effects[planned.file.kind]}</span>
+            <span class="fixed small dim">{t.changes.effects[isTicked(planned) ? planned.file.kind : "none"]}</span>
           </span>
           {#if planned.state !== "ready" && planned.state !== "restored"}
             <span class="caution small warn">{t.changes.cautions[planned.state]}</span>

@@ -120,7 +120,9 @@ async fn undo(host: &Host, set: &ChangeSet, arguments: &UndoArguments) -> Result
         let caution = caution(planned.state).map(|text| format!("  ({text})")).unwrap_or_default();
         print(format!("{}{caution}", line(&planned.file)));
     }
-    print_uncovered(set);
+    if arguments.paths.is_empty() {
+        print_uncovered(set);
+    }
     if plan.is_empty() {
         note("There is nothing left to undo. For earlier turns, see: berth undo --list");
         return Ok(());

@@ -24,6 +24,7 @@ export const changes = {
     edited: "will be restored",
     deleted: "will come back",
     renamed: "will move back",
+    none: "stays as it is",
   },
   reasons: {
     ignored: "Not covered: ignored",

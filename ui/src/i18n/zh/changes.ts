@@ -19,7 +19,7 @@ export const changes: Dictionary["changes"] = {
   earlierTurn: "较早的一轮",
   origins: { undo: (turn) => `撤销：${turn}`, redo: (turn) => `重做：${turn}` },
   kinds: { created: "新建", edited: "修改", deleted: "删除", renamed: "重命名" },
-  effects: { created: "将被删除", edited: "将被还原", deleted: "将被找回", renamed: "将改回原名" },
+  effects: { created: "将被删除", edited: "将被还原", deleted: "将被找回", renamed: "将改回原名", none: "保持不变" },
   reasons: {
     ignored: "无法撤销：已忽略",
     too_large: "无法撤销：文件过大",
