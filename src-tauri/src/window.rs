@@ -14,17 +14,18 @@ use crate::{commands, theme};
 const LABEL: &str = "main";
 
 pub fn create(app: &AppHandle, theme: Theme) -> tauri::Result<()> {
-    let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+    let mut builder = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Berth")
         .inner_size(1280.0, 820.0)
         .min_inner_size(640.0, 480.0)
         .prevent_overflow()
-        .theme(theme::native(theme))
-        .background_color(theme::backdrop(theme::native(theme)))
         .on_navigation(is_own_page)
-        .on_new_window(|_, _| NewWindowResponse::Deny)
-        .build()?;
-    theme::match_backdrop(&window)?;
+        .on_new_window(|_, _| NewWindowResponse::Deny);
+    if let Some(chosen) = theme::native(theme) {
+        builder = builder.theme(Some(chosen)).background_color(theme::backdrop(chosen));
+    }
+    let window = builder.build()?;
+    theme::match_backdrop(&window, theme)?;
     let app = app.clone();
     window.on_window_event(move |event| {
         if let WindowEvent::DragDrop(drag) = event {

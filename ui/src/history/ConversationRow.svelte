@@ -20,10 +20,17 @@
 
   const current = $derived(view.page === "chat" && summary.id === app.conversation);
 
+  $effect(() => {
+    if (current) row.scrollIntoView({ block: "nearest" });
+  });
+
   function oncontextmenu(event: MouseEvent) {
     event.preventDefault();
     // Opened while the button is still down, the menu would close at its release.
-    const open = () => setTimeout(() => row.querySelector<HTMLElement>("[popovertarget]")?.click());
+    const open = () => {
+      onactive();
+      setTimeout(() => row.querySelector<HTMLElement>("[popovertarget]")?.click());
+    };
     if (event.buttons === 0) open();
     else addEventListener("pointerup", open, { once: true });
   }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use berth_host::McpFlags;
 use clap::{Args, Parser, Subcommand};
 
+use crate::history::HistoryCommand;
 use crate::mcp::pins::Switches;
 
 /// An MCP host: chat with a model that uses your project's MCP servers.
@@ -66,6 +67,9 @@ pub enum Command {
     /// Inspect, approve, sign in to and call MCP servers
     #[command(subcommand)]
     Mcp(McpCommand),
+    /// List, search and export conversations
+    #[command(subcommand)]
+    History(HistoryCommand),
     /// Undo the last turn's changes to this project's files
     Undo(crate::undo::UndoArguments),
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod desktop;
 mod failure;
+mod history;
 mod mcp;
 mod progress;
 mod session;
@@ -42,6 +43,7 @@ async fn run(Arguments { folder, turn, flags, command }: Arguments) -> Result<()
         (Some(_), true) => Err(Failure::Usage("-n cannot be used with a command.".into())),
         (Some(Command::Mcp(command)), false) => mcp::run(&folder, flags, command).await,
         (Some(Command::Undo(arguments)), false) => undo::run(&folder, flags, arguments).await,
+        (Some(Command::History(command)), false) => history::run(&folder, flags, command).await,
         (None, true) => turn::run(&folder, flags, turn).await,
         (None, false) => desktop::open(&folder, &flags),
     }

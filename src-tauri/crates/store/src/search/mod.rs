@@ -4,6 +4,8 @@
 //! search first lets it catch up.
 
 mod query;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use berth_protocol::{ItemId, SearchHit};
