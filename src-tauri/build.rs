@@ -11,6 +11,7 @@ const COMMANDS: &[&str] = &[
     "subscribe",
     "pick_folder",
     "open_link",
+    "open_in_editor",
     "save_export",
     "set_menus",
     "word_notifications",

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod commands;
+mod editor;
 mod menu;
 mod notifications;
 mod theme;
@@ -46,6 +47,7 @@ fn main() {
             commands::subscribe,
             commands::pick_folder,
             commands::open_link,
+            editor::open_in_editor,
             commands::save_export,
             commands::quit,
             menu::set_menus,

@@ -27,6 +27,9 @@ export function subscribe(onBatch: (batch: NumberedEvent[]) => void): Promise<vo
 
 export const pickFolder = () => invoke("pick_folder");
 export const openLink = (url: string) => invoke("open_link", { url });
+export const openInEditor = (file: string, line: number) => invoke("open_in_editor", { file, line });
+export const setZoom = async (factor: number) =>
+  (await import("@tauri-apps/api/webview")).getCurrentWebview().setZoom(factor);
 export const saveExport = (conversation: string, format: ExportFormat) =>
   invoke("save_export", { conversation, format });
 

@@ -161,11 +161,11 @@ export type DiffLine = { kind: DiffKind, text: string, };
  */
 export type Draft = { text: string, reasoning: string, };
 
-export type EditingError = never;
+export type EditingError = { "code": "edit_name_taken", name: string, file: string, } | { "code": "edit_name_invalid", name: string, } | { "code": "edit_address_invalid", name: string, } | { "code": "edit_needs_project" } | { "code": "edit_outdated", file: string, } | { "code": "edit_leaves_project", file: string, } | { "code": "edit_unsafe", file: string, } | { "code": "edit_mask_left", name: string, } | { "code": "tool_switched_off" } | { "code": "paste_has_no_server" } | { "code": "paste_too_large", limit_kib: number, } | { "code": "paste_syntax", line: number, column: number, detail: string, } | { "code": "paste_open_quote" } | { "code": "paste_needs_shell" } | { "code": "paste_bad_option", option: string, } | { "code": "import_outdated" } | { "code": "editor_file_unknown", file: string, } | { "code": "editor_not_started", file: string, };
 
-export type EditingReply = never;
+export type EditingReply = { "type": "server_drafts", "value": Array<ServerDraft> } | { "type": "server_draft", "value": ServerDraft } | { "type": "imports", "value": Imports } | { "type": "server_memory", "value": { [key in string]: number } } | { "type": "sign_ins", "value": Array<SavedSignIn> };
 
-export type EditingRequest = never;
+export type EditingRequest = { "type": "read_pasted_servers", text: string, } | { "type": "draft_of_server", server: string, } | { "type": "add_servers", scope: Scope, servers: Array<ServerDraft>, } | { "type": "edit_server", server: string, fingerprint: string, draft: ServerDraft, } | { "type": "remove_server", server: string, } | { "type": "switch_server", server: string, on: boolean, } | { "type": "switch_tool", server: string, tool: string, on: boolean, } | { "type": "find_imports", clients: Array<OtherClient>, } | { "type": "import_servers", clients: Array<OtherClient>, keys: Array<string>, } | { "type": "server_memory" } | { "type": "other_sign_ins" } | { "type": "forget_sign_in", record: string, };
 
 export type Effect = "allow" | "ask" | "deny";
 
@@ -204,6 +204,37 @@ export type HistoryReply = { "type": "found", "value": Array<SearchHit> };
 export type HistoryRequest = { "type": "rename_conversation", conversation: string, title: string, } | { "type": "pin_conversation", conversation: string, pinned: boolean, } | { "type": "delete_conversation", conversation: string, } | { "type": "restore_conversation", conversation: string, } | { "type": "erase_conversation", conversation: string, } | { "type": "older_conversations" } | { "type": "search_history", text: string, } | { "type": "go_to_conversation", conversation: string, item: number | null, };
 
 export type HostError = { "code": "unknown_server", name: string, known: Array<string>, } | { "code": "server_off", name: string, } | { "code": "nothing_to_revoke", name: string, } | { "code": "no_sign_in", name: string, } | { "code": "project_closed", folder: string, } | { "code": "conversation_elsewhere", folder: string | null, } | { "code": "message_empty" } | { "code": "message_too_large", limit_mib: number, } | { "code": "question_gone" } | { "code": "closing" } | { "code": "home_differs", home: string, shell_home: string, } | { "code": "debug_log_failed", path: string, detail: string, } | { "code": "link_refused", url: string, } | { "code": "browser_failed", detail: string, } | { "code": "export_failed", path: string, detail: string, };
+
+/**
+ * A server that another client has.
+ */
+export type ImportOffer = { 
+/**
+ * It changes with the entry, so that only what was shown is imported.
+ */
+key: string, client: OtherClient, 
+/**
+ * The name that it would get.
+ */
+name: string, 
+/**
+ * Where it would go.
+ */
+scope: Scope, 
+/**
+ * The command line or address, on one line.
+ */
+target: string, 
+/**
+ * Why it cannot be imported.
+ */
+obstacle: Problem | null, };
+
+export type Imports = { offers: Array<ImportOffer>, 
+/**
+ * Files that were found but could not be read.
+ */
+problems: Array<Problem>, };
 
 export type InstructionsCard = { file: string, text: string, seal: string, };
 
@@ -289,6 +320,8 @@ export type NewRule = { reach: Reach, condition: Condition | null, max_per_turn:
  * Numbers rise by one within a subscription. A front end that sees a gap subscribes again.
  */
 export type NumberedEvent = { number: number, event: Event, };
+
+export type OtherClient = "claude-desktop" | "claude-code" | "cursor" | "vscode" | "codex";
 
 export type OutputPart = { "type": "text", text: string, omitted_bytes: number, } | { "type": "json", value: JsonValue, } | { "type": "image", media_type: string, data: string, };
 
@@ -473,6 +506,12 @@ read: Array<string>, write: Array<string>, };
 
 export type SavedApproval = { project_root: string, name: string, fingerprint: string, };
 
+export type SavedSignIn = { record: string, 
+/**
+ * The id of the server that it was made for.
+ */
+server: string, store: TokenStore, };
+
 /**
  * The approvals and denials in `config.toml`.
  */
@@ -497,6 +536,19 @@ export type ServerChoice = { id: string,
  * Saved with a yes. If absent, they stay as they are.
  */
 options?: ServerOptions, seal: string, choice: TrustChoice, };
+
+/**
+ * A server that is not saved yet.
+ */
+export type ServerDraft = { name: string, 
+/**
+ * As it would stand in `.mcp.json`, but with its secrets in place.
+ */
+entry: JsonValue, 
+/**
+ * Variables and headers, or `url`, whose values are secret although their names do not say so.
+ */
+secrets: Array<string>, };
 
 export type ServerError = { "code": "command_not_found", command: string, searched: Array<string>, } | { "code": "server_folder_missing", folder: string, } | { "code": "server_not_started", command: string, detail: string, } | { "code": "server_exited", exit_code: number, stderr: string, } | { "code": "server_killed", stderr: string, } | { "code": "server_still_starting", seconds: number, stderr: string, } | { "code": "server_keeps_stopping", count: number, } | { "code": "server_unreachable", host: string, detail: string, } | { "code": "server_tls", host: string, detail: string, } | { "code": "server_connection_lost" } | { "code": "server_timed_out", seconds: number, } | { "code": "server_http_status", status: number, detail: string, } | { "code": "server_refused_access", status: number, detail: string, } | { "code": "server_redirected", origin: string, } | { "code": "server_not_mcp", content_type: string, } | { "code": "server_header_invalid", header: string, } | { "code": "server_handshake", detail: string, } | { "code": "server_revision_unknown", revision: string, } | { "code": "server_rejected", rpc_code: number, detail: string, } | { "code": "server_answer_unreadable", detail: string, } | { "code": "server_answer_too_large", mebibytes: number, } | { "code": "server_list_too_long", pages: number, items: number, } | { "code": "server_needs_input", method: string, } | { "code": "server_keeps_asking", rounds: number, } | { "code": "server_input_refused", detail: string, } | { "code": "server_task_failed", detail: string, } | { "code": "server_task_cancelled" } | { "code": "server_not_loaded", server: string, } | { "code": "server_lacks_tool", server: string, tool: string, } | { "code": "tool_unnamed", position: number, } | { "code": "tool_repeated", tool: string, } | { "code": "tool_schema_unusable", tool: string, } | { "code": "tool_headers_invalid", tool: string, } | { "code": "tool_not_for_models", tool: string, } | { "code": "tool_hint_invalid", tool: string, };
 
@@ -557,7 +609,7 @@ approved: boolean,
  */
 pins: PinsView | null, warnings: Array<Problem>, };
 
-export type Settings = { theme: Theme, language: Language, 
+export type Settings = { theme: Theme, text_size: TextSize, language: Language, 
 /**
  * For Windows and Linux. macOS always has one.
  */
@@ -633,6 +685,8 @@ turns: { [key in string]: TurnView }, drafts: { [key in string]: Draft }, questi
  * Faults outside any request, such as a settings file that does not parse.
  */
 problems: Array<Problem>, };
+
+export type TextSize = "small" | "normal" | "large" | "largest";
 
 export type Theme = "system" | "light" | "dark";
 

@@ -5,6 +5,7 @@
   import { app } from "../state/app.svelte";
   import Arguments from "../tools/Arguments.svelte";
   import Output from "../tools/Output.svelte";
+  import RunAgain from "../tools/RunAgain.svelte";
   import Diff from "../widgets/Diff.svelte";
   import Failure from "../widgets/Failure.svelte";
   import { describeAllowedBy } from "./describe";
@@ -27,6 +28,7 @@
       <p class={["small wrap", { bad: call.outcome === "failed" }]}>{explain(call.problem)}</p>
     {/if}
     {#if output}<div class="labelled"><span class="dim">{t.chat.result}</span><Output {output} /></div>{/if}
+    <RunAgain {call} {values} />
   {:catch error}
     <Failure problem={toProblem(error)} />
   {/await}

@@ -1,8 +1,8 @@
 <script lang="ts">
   import type { FileProblem } from "../backend";
-  import { explain } from "../i18n/index.svelte";
+  import { explain, t } from "../i18n/index.svelte";
   import Callout from "../widgets/Callout.svelte";
-  import { placeOf } from "./status";
+  import { placeOf, showInEditor } from "./status";
 
   const { problems }: { problems: FileProblem[] } = $props();
 </script>
@@ -15,7 +15,9 @@
         tone={found.severity === "error" ? "bad" : "plain"}
         {text}
         place={text.includes(found.file) ? undefined : placeOf(found)}
-      />
+      >
+        <button class="button" onclick={() => showInEditor(found.file, found.line)}>{t.editing.openInEditor}</button>
+      </Callout>
     {/each}
   </div>
 {/if}

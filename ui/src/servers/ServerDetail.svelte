@@ -10,9 +10,10 @@
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import Tabs from "../widgets/Tabs.svelte";
+  import ServerActions from "./ServerActions.svelte";
   import ServerLog from "./ServerLog.svelte";
   import ServerTrouble from "./ServerTrouble.svelte";
-  import { placeOf, restart, review } from "./status";
+  import { placeOf, review, showInEditor } from "./status";
 
   const { server }: { server: ServerView } = $props();
   let tab = $state("tools");
@@ -26,7 +27,6 @@
   $effect(() => {
     if (!(tab in tabs)) tab = "tools";
   });
-  const running = $derived(["ok", "idle", "connecting"].includes(server.status));
 </script>
 
 <section class="stack" aria-label={server.name}>
@@ -35,10 +35,7 @@
     {#if server.approved}<span class="tag ok">{t.servers.approved}</span>{/if}
     {#if server.revision}<span class="tag revision">MCP {server.revision}</span>{/if}
     <div class="row actions">
-      {#if running}<button class="button" onclick={() => restart(server.id)}>{t.servers.restart}</button>{/if}
-      {#if server.approved}
-        <button class="button" onclick={() => act({ type: "revoke", server: server.id })}>{t.servers.revoke}</button>
-      {/if}
+      <ServerActions {server} />
     </div>
   </div>
   {#if server.target}<code class="well wrap">{server.target}</code>{/if}
@@ -66,6 +63,9 @@
       <div class="row">
         <code class="grow dim wrap">{placeOf({ file: server.source, line: server.line })}</code>
         <CopyButton text={server.definition} />
+        <button class="button" onclick={() => showInEditor(server.source, server.line)}>
+          {t.editing.openInEditor}
+        </button>
       </div>
       <pre class="well">{server.definition}</pre>
     {/if}

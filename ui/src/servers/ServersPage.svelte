@@ -1,20 +1,22 @@
 <script lang="ts">
   import Plug from "@lucide/svelte/icons/plug";
   import type { ToolHit } from "../backend";
-  import { dotted, formatJson } from "../i18n/format";
+  import { dotted } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
   import { view } from "../state/view.svelte";
-  import CopyButton from "../widgets/CopyButton.svelte";
   import Empty from "../widgets/Empty.svelte";
   import FileProblems from "./FileProblems.svelte";
+  import ImportDialog from "./ImportDialog.svelte";
   import ServerDetail from "./ServerDetail.svelte";
+  import ServerDialog from "./ServerDialog.svelte";
   import ServerList from "./ServerList.svelte";
   import { toolCount, troubles } from "./status";
+  import Suggestions from "./Suggestions.svelte";
   import ToolSearch from "./ToolSearch.svelte";
 
-  const EXAMPLE = formatJson({ mcpServers: { docs: { url: "https://example.com/mcp" } } });
-
+  let dialog = $state<"add" | "import" | null>(null);
+  let detail = $state<HTMLElement>();
   let search = $state("");
   const servers = $derived(app.project.servers);
   const shown = $derived(
@@ -39,13 +41,19 @@
       bind:value={search}
     />
   {/if}
+  <button class="button" onclick={() => (dialog = "import")}>{t.editing.import}</button>
+  <button class="button primary" onclick={() => (dialog = "add")}>{t.editing.addServer}</button>
 </header>
 <FileProblems problems={app.project.problems} />
 
 {#if shown}
   <div class="panes">
-    <ServerList current={search.trim() ? null : shown.id} onchoose={() => (search = "")} />
-    <div class="scroll detail">
+    <ServerList
+      current={search.trim() ? null : shown.id}
+      onchoose={() => (search = "")}
+      onenter={() => detail?.focus()}
+    />
+    <div class="scroll detail" tabindex="-1" bind:this={detail}>
       {#if search.trim()}
         <ToolSearch text={search} onchoose={showTool} />
       {:else}
@@ -54,17 +62,20 @@
     </div>
   </div>
 {:else if !app.project.loading}
-  <Empty icon={Plug} title={t.servers.empty} hint={t.servers.emptyHint}>
-    <div class="well row example">
-      <pre>{EXAMPLE}</pre>
-      <CopyButton text={EXAMPLE} />
-    </div>
-  </Empty>
+  <div class="scroll centred">
+    <Empty icon={Plug} title={t.servers.empty} hint={t.editing.emptyHint}><Suggestions /></Empty>
+  </div>
+{/if}
+
+{#if dialog === "add"}
+  <ServerDialog onclose={() => (dialog = null)} />
+{:else if dialog === "import"}
+  <ImportDialog onclose={() => (dialog = null)} />
 {/if}
 
 <style>
   input {
-    width: min(220px, 22vw);
+    width: min(220px, 18vw);
   }
   .panes {
     display: flex;
@@ -74,9 +85,8 @@
   .detail {
     padding: 18px 24px;
   }
-  .example {
-    align-items: start;
-    text-align: start;
+  .centred {
+    display: flex;
   }
   @media (max-width: 960px) {
     .detail {

@@ -1,9 +1,9 @@
 // What the servers' states add up to, and what mends each.
 
-import type { FileProblem, ProjectView, ServerStatus, ServerView } from "../backend";
+import { openInEditor, type FileProblem, type ProjectView, type ServerStatus, type ServerView } from "../backend";
 import { t } from "../i18n/index.svelte";
 import { reviewTools } from "../pins/review";
-import { act } from "../state/notices.svelte";
+import { act, report } from "../state/notices.svelte";
 import { view } from "../state/view.svelte";
 
 export interface Remedy {
@@ -32,6 +32,7 @@ export function missingVariable({ error }: ServerView): string | null {
 
 export const signIn = (server: string) => act({ type: "sign_in", server, method: { type: "usual" } });
 export const review = () => act({ type: "review_trust" });
+export const showInEditor = (file: string, line: number | null) => openInEditor(file, line ?? 1).catch(report);
 export const restart = (server: string) => act({ type: "restart_server", server });
 
 export function remedyFor(server: ServerView): Remedy | null {

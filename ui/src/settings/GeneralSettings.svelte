@@ -15,16 +15,15 @@
     save={(theme) => changeSettings({ theme })}
   />
   <ChoiceSetting
+    label={t.settings.textSize}
+    value={app.settings.text_size}
+    choices={t.settings.textSizes}
+    save={(text_size) => changeSettings({ text_size })}
+  />
+  <ChoiceSetting
     label={t.settings.language}
     value={app.settings.language}
     choices={languages}
     save={(language) => changeSettings({ language })}
-  />
-  <ChoiceSetting
-    label={t.settings.storage}
-    hint={t.settings.storageHint}
-    value={app.settings.token_storage}
-    choices={t.settings.storages}
-    save={(token_storage) => changeSettings({ token_storage })}
   />
 </div>

@@ -8,6 +8,7 @@
   import GeneralSettings from "./GeneralSettings.svelte";
   import LimitSettings from "./LimitSettings.svelte";
   import ModelSettings from "./ModelSettings.svelte";
+  import SignInSettings from "./SignInSettings.svelte";
   import TrustSettings from "./TrustSettings.svelte";
 
   const SECTIONS = {
@@ -15,6 +16,7 @@
     approvals: ApprovalSettings,
     limits: LimitSettings,
     trust: TrustSettings,
+    signIns: SignInSettings,
     general: GeneralSettings,
   };
   const Section = $derived(SECTIONS[view.settingsSection]);

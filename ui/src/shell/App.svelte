@@ -3,6 +3,7 @@
   import Chat from "../chat/Chat.svelte";
   import { runCommand } from "../commands/commands";
   import { t, useLanguage } from "../i18n/index.svelte";
+  import { useTextSize } from "../settings/text-size";
   import { app } from "../state/app.svelte";
   import { report } from "../state/notices.svelte";
   import { view } from "../state/view.svelte";
@@ -23,6 +24,9 @@
   });
   $effect(() => {
     useLanguage(language).catch(report);
+  });
+  $effect(() => {
+    useTextSize(app.settings.text_size).catch(report);
   });
   $effect(() => {
     wordNotifications(t.history.waiting).catch(report);

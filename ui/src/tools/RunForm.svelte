@@ -6,20 +6,26 @@
   import { Task } from "../state/notices.svelte";
   import Failure from "../widgets/Failure.svelte";
   import { submitting, verbatim } from "../widgets/forms";
-  import { parseArguments } from "./json";
+  import { parseArguments, type JsonObject } from "./json";
   import Output from "./Output.svelte";
   import { showValue, toArguments, toEntries, toFields, type FieldProblem } from "./schema-form";
 
-  const { server, tool }: { server: string; tool: ToolView } = $props();
+  const { server, tool, initial }: { server: string; tool: ToolView; initial: JsonObject } = $props();
   const id = $props.id();
 
   const fields = $derived(toFields(tool.input_schema));
   const task = new Task();
-  let entries = $state(untrack(() => toEntries(fields, {})));
+  let entries = $state(untrack(() => toEntries(fields, initial)));
   /** The text while the arguments are edited as JSON. */
-  let json = $state<string | null>(null);
+  let json = $state(untrack(() => (fitsForm(initial) ? null : formatJson(initial))));
   let problems = $state.raw<ReadonlyMap<string, FieldProblem>>();
   let result = $state.raw<{ output: ToolOutput; milliseconds: number } | null>(null);
+
+  /** The form would drop an empty text, and an argument that the schema does not name. */
+  function fitsForm(values: JsonObject): boolean {
+    const kept = toArguments(fields, toEntries(fields, values)).values;
+    return Object.entries(values).every(([name, value]) => formatJson(kept[name]) === formatJson(value));
+  }
 
   async function run() {
     const read = json === null ? toArguments(fields, entries) : { values: parseArguments(json), problems: undefined };

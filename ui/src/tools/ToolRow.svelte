@@ -1,16 +1,29 @@
 <script lang="ts">
+  import { onMount } from "svelte";
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import type { ServerView, ToolView } from "../backend";
   import { explain, t } from "../i18n/index.svelte";
   import ToolPolicy from "../rules/ToolPolicy.svelte";
+  import type { JsonObject } from "./json";
+  import { rerun } from "./rerun";
   import RunForm from "./RunForm.svelte";
+  import ToolSwitch from "./ToolSwitch.svelte";
 
   const { server, tool }: { server: ServerView; tool: ToolView } = $props();
   let open = $state(false);
+  let initial = $state.raw<JsonObject>({});
+
+  onMount(() => {
+    if (rerun.call?.server !== server.id || rerun.call.tool !== tool.name) return;
+    initial = rerun.call.values;
+    open = true;
+    rerun.call = null;
+  });
 </script>
 
 <div class={["tool", { open }]} data-tool={tool.name}>
   <div class="row head">
+    <ToolSwitch server={server.id} {tool} />
     <button class="row grow name" aria-expanded={open} onclick={() => (open = !open)}>
       <ChevronRight class="chevron" />
       <code class={["cut", { dim: tool.hidden }]}>{tool.name}</code>
@@ -24,7 +37,11 @@
   {#if open}
     <div class="stack body">
       {#if tool.description}<p class="small dim wrap bounded">{tool.description.trim()}</p>{/if}
-      {#if tool.hidden}<p class="small warn">{explain(tool.hidden)}</p>{:else}<RunForm server={server.id} {tool} />{/if}
+      {#if tool.hidden}<p class="small warn">{explain(tool.hidden)}</p>{:else}<RunForm
+          server={server.id}
+          {tool}
+          {initial}
+        />{/if}
     </div>
   {/if}
 </div>
@@ -41,7 +58,7 @@
     padding-right: 6px;
   }
   .name {
-    padding: 8px 4px 8px 10px;
+    padding: 8px 4px;
     outline-offset: -2px;
   }
   .body {

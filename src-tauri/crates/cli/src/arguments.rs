@@ -8,6 +8,8 @@ use clap::{Args, Parser, Subcommand};
 use crate::history::HistoryCommand;
 use crate::mcp::pins::Switches;
 
+use crate::mcp::edit::{AddArguments, ImportArguments};
+
 /// An MCP host: chat with a model that uses your project's MCP servers.
 #[derive(Parser)]
 #[command(name = "berth", version, after_help = EXIT_STATUS)]
@@ -64,7 +66,7 @@ pub struct TurnArguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Inspect, approve, sign in to and call MCP servers
+    /// Add, inspect, approve, sign in to and call MCP servers
     #[command(subcommand)]
     Mcp(McpCommand),
     /// List, search and export conversations
@@ -84,6 +86,15 @@ pub enum McpCommand {
         #[arg(long)]
         offline: bool,
     },
+    /// Add a server. Keys and tokens are kept as secrets, not in the file
+    Add(AddArguments),
+    /// Delete servers from the files that define them, with their secrets and approvals
+    Remove {
+        #[arg(value_name = "NAME", required = true)]
+        names: Vec<String>,
+    },
+    /// Copy your servers from Claude Desktop, Claude Code, Cursor, VS Code and Codex
+    Import(ImportArguments),
     /// Call one tool. This is your own act, so nothing asks for approval
     Call {
         server: String,

@@ -14,6 +14,7 @@ use crate::home::{Home, expand_tilde};
 use crate::project::Project;
 use crate::redact::map_strings;
 use crate::source::Declared;
+use crate::switches::Switches;
 use crate::text::{file_error, file_notice, path_text, same_file, visible};
 use crate::trust::{Grants, Policy};
 use crate::variables::Variables;
@@ -43,6 +44,7 @@ pub(crate) struct Context<'a> {
     pub variables: Variables,
     /// `None` if `config.toml` could not be read.
     pub policy: Option<Policy>,
+    pub switches: Switches,
     pub problems: Vec<FileProblem>,
     project_env: OnceCell<DotEnv>,
 }
@@ -60,7 +62,8 @@ impl<'a> Context<'a> {
     pub fn new(inputs: &Inputs<'a>) -> Self {
         let (variables, mut problems) = Variables::load(inputs.home, inputs.environment);
         let policy = Policy::load(inputs.home, &variables, &mut problems);
-        Self { inputs: *inputs, variables, policy, problems, project_env: OnceCell::new() }
+        let switches = Switches::load(inputs.home, &mut problems);
+        Self { inputs: *inputs, variables, policy, switches, problems, project_env: OnceCell::new() }
     }
 
     /// Read at first use.
@@ -90,8 +93,8 @@ impl<'a> Context<'a> {
         if let Some(value) = self.inputs.environment.get(name) {
             return Found::Value(VariableSource::Environment, value.into());
         }
-        let typed = self.typed_name(declared, name);
-        if self.inputs.vault.stored_in(&typed).is_some() {
+        let is_stored = |name: &String| self.inputs.vault.stored_in(name).is_some();
+        if let Some(typed) = self.vault_names(declared, name).into_iter().find(is_stored) {
             return Found::Typed(typed);
         }
         let from_project = declared.scope == Scope::Project && !is_reserved(name);

@@ -1,7 +1,8 @@
 //! Which of a server's tools are on offer.
 
-use berth_protocol::ConfigError;
+use berth_protocol::{Cause, ConfigError, EditingError};
 
+use crate::switches::ToolsOff;
 use crate::text::visible;
 
 /// A name, or a pattern as Python's `fnmatch` reads it: `*`, `?`, `[a-c]` and `[!a]`, with no escapes or braces.
@@ -102,13 +103,14 @@ impl Piece {
     }
 }
 
-/// An entry's `allowedTools` or `disabledTools`. The default hides nothing.
+/// An entry's `allowedTools` or `disabledTools`, and the user's switches. The default hides nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ToolFilter {
     /// The server's name and id, each with a trailing `_`.
     prefixes: Vec<String>,
     allows: bool,
     patterns: Vec<NamePattern>,
+    pub switched_off: ToolsOff,
 }
 
 impl ToolFilter {
@@ -118,12 +120,23 @@ impl ToolFilter {
         Self {
             prefixes,
             allows,
+            switched_off: ToolsOff::default(),
             patterns: patterns.iter().map(|pattern| NamePattern::new(pattern)).collect(),
         }
     }
 
     /// Why the tool is not on offer, if it is not.
-    pub fn hides(&self, tool: &str) -> Option<ConfigError> {
+    pub fn hides(&self, tool: &str) -> Option<Cause> {
+        let switched_off = || self.switched_off.contains(tool).then(|| EditingError::ToolSwitchedOff.into());
+        self.excludes(tool).map(Cause::from).or_else(switched_off)
+    }
+
+    pub(crate) fn with_switches(self, switched_off: ToolsOff) -> Self {
+        Self { switched_off, ..self }
+    }
+
+    /// As [`Self::hides`], by the entry alone.
+    pub fn excludes(&self, tool: &str) -> Option<ConfigError> {
         match self.patterns.iter().find(|pattern| self.covers(pattern, tool)) {
             None if self.allows => Some(ConfigError::FilterNotAllowed),
             Some(pattern) if !self.allows => {

@@ -24,6 +24,7 @@ use crate::redact::{redact, secrets_of_entry, secrets_of_variables};
 use crate::sandbox;
 use crate::secrets::Secrets;
 use crate::source::Declared;
+use crate::switches::ToolsOff;
 use crate::text::{is_hidden, path_text, visible};
 use crate::trust::{Basis, Trusted};
 
@@ -115,7 +116,7 @@ impl Launch {
             settings,
             pins: pins(trusted, &target, context),
             target,
-            filter: entry.filter,
+            filter: entry.filter.with_switches(ToolsOff::new(context.switches.of(declared).tools_off)),
             secrets,
             startup_timeout: entry.startup_timeout.unwrap_or(DEFAULT_TIMEOUT),
             tool_timeout: entry.tool_timeout.or(for_all).unwrap_or(DEFAULT_TIMEOUT),

@@ -18,6 +18,7 @@ use crate::pins::Records;
 use crate::redact::{redact, secrets_of_entry, secrets_of_variables};
 use crate::secrets::Secrets;
 use crate::source::{self, Declared};
+use crate::switches::Switches;
 use crate::text::{file_error, path_text, same_file, visible, visible_lines};
 use crate::trust::{self, Decision, History, Verdict, instructions};
 
@@ -70,7 +71,7 @@ pub fn load(inputs: &Inputs) -> Loaded {
     let mut loaded = Loaded {
         problems: context.problems.clone(),
         secrets: secrets_of_variables(context.variables.home_file()),
-        watched: vec![home.config_toml(), home.env_file(), home.settings_file()],
+        watched: vec![home.config_toml(), home.env_file(), home.settings_file(), Switches::path(home)],
         ..Loaded::default()
     };
     let mut cards = Vec::new();

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 use serde_json::Value;
 
-const MASK: &str = "********";
+pub(crate) const MASK: &str = "********";
 /// A shorter value, such as the `ollama` that local servers take for a key, would match ordinary text.
 const SHORTEST: usize = 8;
 

@@ -18,11 +18,11 @@ const DEEPEST: u32 = 64;
 const MOST_SERVERS: u32 = 1000;
 const MOST_PROBLEMS: usize = 100;
 /// In rising priority.
-const WRAPPERS: [&str; 2] = ["servers", "mcpServers"];
+pub(crate) const WRAPPERS: [&str; 2] = ["servers", "mcpServers"];
 const QUIET_KEYS: [&str; 3] = ["$schema", "$comment", "inputs"];
 
 /// JSON with comments and trailing commas. Other slips are errors, since they may not mean what they seem to.
-const SYNTAX: ParseOptions = ParseOptions {
+pub(crate) const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,
@@ -45,7 +45,7 @@ pub(crate) struct Declared {
     pub fingerprint: String,
     /// As written, except that numbers and booleans in `args` and `env` have become strings.
     pub written: Value,
-    field_lines: BTreeMap<String, u32>,
+    pub field_lines: BTreeMap<String, u32>,
 }
 
 impl Declared {
@@ -69,9 +69,17 @@ pub(crate) struct Source {
 /// `None` if there is no such file. An error costs the whole file.
 pub(crate) fn read(path: &Path, scope: Scope) -> Result<Option<Source>, ConfigError> {
     let Some(text) = read_text(path, CONFIG_LIMIT_KIB)? else { return Ok(None) };
-    // The parser would let a comment run on past a lone carriage return.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &SYNTAX).map_err(|error| {
+    parse(path, scope, &with_line_feeds(&text)).map(Some)
+}
+
+/// The parser would let a comment run on past a lone carriage return.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// `None` if the text holds no value.
+pub(crate) fn parse_json<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, ConfigError> {
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &SYNTAX).map_err(|error| {
         let (file, line) = (path_text(path), error.line_display() as u32);
         match error.kind() {
             ParseErrorKind::NestingDepthExceeded => ConfigError::McpTooDeep { file, line, limit: DEEPEST },
@@ -83,12 +91,16 @@ pub(crate) fn read(path: &Path, scope: Scope) -> Result<Option<Source>, ConfigEr
             },
         }
     })?;
-    let mut reader = Reader { path, scope, lines: Lines::new(&text), source: Source::default() };
-    if let Some(top) = parsed.value {
+    Ok(parsed.value)
+}
+
+pub(crate) fn parse(path: &Path, scope: Scope, text: &str) -> Result<Source, ConfigError> {
+    let mut reader = Reader { path, scope, lines: Lines::new(text), source: Source::default() };
+    if let Some(top) = parse_json(path, text)? {
         reader.check_structure(&top, 1)?;
         reader.read_top(&top)?;
     }
-    Ok(Some(reader.source))
+    Ok(reader.source)
 }
 
 struct Reader<'a> {
@@ -224,7 +236,7 @@ fn looks_like_entry(value: &ast::Value) -> bool {
 }
 
 /// A number keeps its spelling, so that the version `1.10` does not become `1.1`.
-fn with_scalars_as_text(list_or_map: &ast::Value) -> Value {
+pub(crate) fn with_scalars_as_text(list_or_map: &ast::Value) -> Value {
     let text = |value: &ast::Value| match value {
         ast::Value::NumberLit(number) => number.value.into(),
         ast::Value::BooleanLit(boolean) => boolean.value.to_string().into(),

@@ -16,7 +16,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, ConfigError> {
     parse(path, &read_text(path, CONFIG_LIMIT_KIB)?.unwrap_or_default())
 }
 
-fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
+pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
     toml::from_str(text).map_err(|error| invalid(path, text, error.span(), error.message()))
 }
 

@@ -20,7 +20,7 @@ use crate::text::{read_record, remove_file, write_record};
 #[derive(Clone)]
 pub struct Vault {
     home: Home,
-    store: TokenStore,
+    store: Arc<Mutex<TokenStore>>,
     keychain: Arc<dyn Keychain>,
     cipher: Arc<Mutex<Option<ChaCha20Poly1305>>>,
 }
@@ -57,7 +57,12 @@ impl Vault {
     }
 
     pub(crate) fn with_keychain(home: &Home, store: TokenStore, keychain: Arc<dyn Keychain>) -> Self {
-        Self { home: home.clone(), store, keychain, cipher: Arc::default() }
+        Self { home: home.clone(), store: Arc::new(Mutex::new(store)), keychain, cipher: Arc::default() }
+    }
+
+    /// It holds for all clones.
+    pub fn store_new_secrets_in(&self, store: TokenStore) {
+        *self.store.lock() = store;
     }
 
     pub fn get(&self, name: &str) -> Result<Option<SecretString>, ConfigError> {
@@ -93,7 +98,7 @@ impl Vault {
 
     /// `None` if secrets go to files: by the user's choice, or because there is no keychain.
     pub fn seal(&self, plain: &[u8]) -> Result<Option<Vec<u8>>, ConfigError> {
-        if self.store == TokenStore::File {
+        if *self.store.lock() == TokenStore::File {
             return Ok(None);
         }
         let cipher = match self.cipher(Self::read_or_make_key) {
@@ -159,6 +164,6 @@ fn keychain_error(error: KeychainError) -> ConfigError {
 
 impl fmt::Debug for Vault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Vault").field("store", &self.store).finish_non_exhaustive()
+        formatter.debug_struct("Vault").field("store", &*self.store.lock()).finish_non_exhaustive()
     }
 }

@@ -49,6 +49,7 @@ impl Host {
             state.emit(&Event::Problems { problems: state.problems() });
         }
         if let Some(settings) = settings.ok().filter(|settings| *settings != state.settings) {
+            self.0.vault.store_new_secrets_in(settings.token_storage);
             state.settings = settings.clone();
             state.emit(&Event::Settings { settings });
         }

@@ -26,7 +26,7 @@ pub struct OpenProject {
     /// Made at the first load, when the environment is known.
     running: OnceLock<Running>,
     /// Held while the files are read and put in force, so that an older reading cannot win.
-    loading: tokio::sync::Mutex<()>,
+    pub loading: tokio::sync::Mutex<()>,
     /// By server id. A sign-in that failed stays, to show why, until it is cancelled or begun again.
     pub sign_ins: Mutex<HashMap<String, SignIn>>,
     pub closed: CancellationToken,

@@ -9,6 +9,7 @@ use crate::TokenStore;
 #[serde(default)]
 pub struct Settings {
     pub theme: Theme,
+    pub text_size: TextSize,
     pub language: Language,
     /// For Windows and Linux. macOS always has one.
     pub menu_bar: bool,
@@ -32,6 +33,16 @@ pub enum Theme {
     System,
     Light,
     Dark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TextSize {
+    Small,
+    #[default]
+    Normal,
+    Large,
+    Largest,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]

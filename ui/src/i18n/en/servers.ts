@@ -81,8 +81,6 @@ export const servers = {
   showTraffic: "Protocol messages",
   logSources: { stderr: "stderr", stdout: "stdout", sent: "sent", received: "received", server: "log", host: "Berth" },
   empty: "No MCP servers yet",
-  emptyHint:
-    "Save a file like this as .mcp.json in the project’s folder, or as ~/.deepagents/.mcp.json for all projects. Berth reads it as soon as you save.",
   search: "Search all tools",
   noHits: "No tool matches. Try other words.",
 };

@@ -41,7 +41,14 @@ export const models = {
 };
 
 export const settings = {
-  sections: { models: "Models", approvals: "Approvals", limits: "Limits", trust: "Project trust", general: "General" },
+  sections: {
+    models: "Models",
+    approvals: "Approvals",
+    limits: "Limits",
+    trust: "Project trust",
+    signIns: "Sign-ins",
+    general: "General",
+  },
   inUse: "In use:",
   effort: "Reasoning effort",
   efforts: { usual: "Model’s default", off: "Off", low: "Low", medium: "Medium", high: "High", max: "Highest" },
@@ -66,6 +73,15 @@ export const settings = {
   denied: "Denied servers",
   deniedLead: "No project may start a server with one of these names.",
   noDenials: "None. To add one, choose “Deny for good” when a project asks.",
+  noSignIns: "No server here is signed in or needs a sign-in.",
+  signOutOf: (name: string) => `Sign out of ${name}`,
+  otherSignIns: "Other sign-ins",
+  otherSignInsLead:
+    "For servers that are off, removed or in other projects. Forgetting one deletes its tokens here, but does not revoke them.",
+  forget: "Forget",
+  forgetNamed: (name: string) => `Forget ${name}`,
+  textSize: "Text size",
+  textSizes: { small: "Small", normal: "Normal", large: "Large", largest: "Largest" },
   theme: "Theme",
   themes: { system: "Follow the system", light: "Light", dark: "Dark" },
   language: "Language",

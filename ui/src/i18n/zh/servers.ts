@@ -81,8 +81,6 @@ export const servers: Dictionary["servers"] = {
   showTraffic: "协议消息",
   logSources: { stderr: "stderr", stdout: "stdout", sent: "发送", received: "接收", server: "日志", host: "Berth" },
   empty: "还没有 MCP 服务器",
-  emptyHint:
-    "把下面这样的文件存为项目文件夹中的 .mcp.json，或存为 ~/.deepagents/.mcp.json 供所有项目使用。保存后 Berth 会立即读取。",
   search: "搜索所有工具",
   noHits: "没有匹配的工具，请换个说法试试。",
 };

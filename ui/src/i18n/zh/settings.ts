@@ -43,7 +43,7 @@ export const models: Dictionary["models"] = {
 };
 
 export const settings: Dictionary["settings"] = {
-  sections: { models: "模型", approvals: "批准", limits: "限额", trust: "项目信任", general: "通用" },
+  sections: { models: "模型", approvals: "批准", limits: "限额", trust: "项目信任", signIns: "登录", general: "通用" },
   inUse: "正在使用：",
   effort: "思考强度",
   efforts: { usual: "模型默认值", off: "关闭", low: "低", medium: "中", high: "高", max: "最高" },
@@ -68,6 +68,14 @@ export const settings: Dictionary["settings"] = {
   denied: "已拒绝的服务器",
   deniedLead: "任何项目都不能启动这些名称的服务器。",
   noDenials: "没有。项目请求批准时，选择“永久拒绝”即可添加。",
+  noSignIns: "这里没有已登录或需要登录的服务器。",
+  signOutOf: (name) => `退出 ${name}`,
+  otherSignIns: "其他登录",
+  otherSignInsLead: "属于已停用、已移除或其他项目中的服务器。清除只会删除本机的令牌，不会将其吊销。",
+  forget: "清除",
+  forgetNamed: (name) => `清除 ${name}`,
+  textSize: "文字大小",
+  textSizes: { small: "小", normal: "标准", large: "大", largest: "特大" },
   theme: "主题",
   themes: { system: "跟随系统", light: "浅色", dark: "深色" },
   language: "语言",

@@ -1,6 +1,7 @@
 //! `berth mcp …`.
 
 mod approve;
+pub mod edit;
 mod login;
 pub mod pins;
 pub mod report;
@@ -25,6 +26,9 @@ pub async fn run(folder: &Path, flags: McpFlags, command: McpCommand) -> Result<
     let headless = Headless { startup, ..Headless::default() };
     session::with_host(folder, flags, headless, opens_browser, async |host| match command {
         McpCommand::List { json, .. } => report::list(host, json).await,
+        McpCommand::Add(arguments) => edit::add(host, arguments).await,
+        McpCommand::Remove { names } => edit::remove(host, &names).await,
+        McpCommand::Import(arguments) => edit::import(host, arguments).await,
         McpCommand::Call { server, tool, arguments } => call(host, &server, &tool, arguments).await,
         McpCommand::Search { query, limit, json } => search(host, &query, limit, json).await,
         McpCommand::Approve { names, yes, switches } => approve::approve(host, &names, yes, switches).await,

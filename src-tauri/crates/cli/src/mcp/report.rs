@@ -43,7 +43,7 @@ pub async fn list(host: &Host, json: bool) -> Result<(), Failure> {
         return Ok(());
     }
     if project.servers.is_empty() {
-        terminal::note("No MCP servers. Add them to .mcp.json in this project, or in ~/.deepagents.");
+        terminal::note("No MCP servers. Use `berth mcp add` or `berth mcp import`.");
     }
     project.problems.iter().for_each(|found| terminal::note(&found.problem));
     Ok(())

@@ -42,6 +42,12 @@ pub fn answer_trust(inputs: &Inputs, answer: &TrustAnswer) -> Result<(), ConfigE
     )
 }
 
+/// Approves an entry that the user has just written.
+pub(crate) fn remember(review: &Review, context: &Context) -> Result<(), ConfigError> {
+    let answer = SealedChoice { seal: review.seal(), choice: TrustChoice::Remember };
+    answer_server(review, &ServerChoice { id: review.declared.id.clone(), answer, options: None }, context)
+}
+
 /// Only a yes needs the seal to fit.
 fn check_seal(answer: &SealedChoice, seal: Option<&str>, name: &str) -> Result<(), ConfigError> {
     match answer.choice {

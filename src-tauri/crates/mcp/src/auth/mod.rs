@@ -12,6 +12,7 @@ mod guard;
 mod record;
 mod redirect;
 mod refresh;
+mod saved;
 mod services;
 mod sign_in;
 mod store;

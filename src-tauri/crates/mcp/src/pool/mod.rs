@@ -3,6 +3,7 @@
 mod cache;
 mod library;
 mod pins;
+mod processes;
 mod run;
 mod server;
 
@@ -161,6 +162,7 @@ impl Pool {
             let server = match before.remove(&id) {
                 Some(same) if same.serves_for(&launch) => {
                     same.compare_again();
+                    changed |= same.launch().filter().switched_off.follow(&launch.filter().switched_off);
                     same.notice_sign_in();
                     same
                 }

@@ -121,6 +121,7 @@ impl Server {
                     tasks: shared.tasks.clone(),
                     turn: replaced.map(|old| old.dialer.spawner.turn.clone()).unwrap_or_default(),
                     on_stderr: Arc::new(on_stderr),
+                    latest: 0.into(),
                 },
                 http: shared.http.clone(),
                 credentials: options.auth.credentials(&launch),

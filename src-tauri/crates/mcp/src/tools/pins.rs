@@ -102,7 +102,7 @@ impl ToolList {
         let takes_all = saved.is_none() || policy == ToolPolicy::Editing;
         let mut must_save = saved.is_none();
         let mut pins = saved.unwrap_or_else(|| no_pins(launch));
-        for tool in self.tools.iter_mut().filter(|tool| launch.filter().hides(&tool.name).is_none()) {
+        for tool in self.tools.iter_mut().filter(|tool| launch.filter().excludes(&tool.name).is_none()) {
             tool.pin = match pins.tools.get(&tool.name) {
                 Some(pinned) if pinned.digest == tool.digest && pinned.seen => ToolPin::Holds,
                 Some(pinned) if !takes_all => {

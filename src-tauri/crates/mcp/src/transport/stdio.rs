@@ -2,6 +2,7 @@
 
 use std::process::ExitStatus;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use berth_config::StdioTarget;
@@ -32,6 +33,8 @@ pub(crate) struct Spawner {
     /// Held for the life of a process, so that its successor never fights it over a port or a lock file.
     pub turn: Arc<Mutex<()>>,
     pub on_stderr: Arc<dyn Fn() + Send + Sync>,
+    /// The id of the process that it started last.
+    pub latest: AtomicU32,
 }
 
 /// Dropping it ends the process and all that it started.
@@ -58,6 +61,7 @@ impl Spawner {
         wire.log.forget_stderr();
         target.environment.iter().for_each(|(_, value)| wire.log.mask_each_line(value));
         let mut tree = program::start(target, &wire.log)?;
+        self.latest.store(tree.id().unwrap_or_default(), Ordering::Relaxed);
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (tree.stdin.take(), tree.stdout.take(), tree.stderr.take())
         else {
