@@ -12,7 +12,7 @@ export class Suggester {
   /** One for each source. It stays on show until the answer for the next letter comes, so the list does not blink. */
   #answers = $state.raw<{ to: Mention; suggestions: Suggestion[] }[]>([]);
   #dismissed = $state(false);
-  #asking: Promise<unknown> = Promise.resolve();
+  #asking: Promise<void>[] = [];
 
   readonly #listed = $derived(
     this.#dismissed ? [] : this.#answers.flatMap(({ to, suggestions }) => suggestions.map((one) => ({ to, one }))),
@@ -50,7 +50,8 @@ export class Suggester {
       const listed = this.#listed[this.active];
       return listed?.to === this.mention ? listed.one : undefined;
     };
-    if (!current()) await Promise.race([this.#asking, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+    const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+    for (const answered of this.#asking) if (!current()) await Promise.race([answered, patience]);
     return current();
   }
 
@@ -60,6 +61,6 @@ export class Suggester {
       if (this.mention === mention)
         this.#answers = Object.assign(this.#answers.slice(), { [index]: { to: mention, suggestions } });
     };
-    this.#asking = Promise.all(sources[mention.mark].map((load, index) => ask(load, index).catch(report)));
+    this.#asking = sources[mention.mark].map((load, index) => ask(load, index).catch(report));
   }
 }
