@@ -186,8 +186,7 @@ async fn a_cached_tool_is_judged_again_by_the_live_list() {
         stage.model.request(1).await.tool_names.contains(&"fx_gone".into()),
         "the cached list was not used"
     );
-    let expected =
-        ["--allow-tool fx_tidy", "\"text\" is a required property", "No tool named fx_gone", "ran"];
+    let expected = ["tidy changed", "\"text\" is a required property", "No tool named fx_gone", "ran"];
     stage.results().iter().zip(expected).for_each(|(result, part)| assert_has(result, part));
     assert_eq!(stage.tools_called(), ["odd"]);
 }
