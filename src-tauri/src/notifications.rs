@@ -32,7 +32,7 @@ pub struct Notifier {
 impl Notifier {
     pub fn follow(&mut self, app: &AppHandle, event: &Event) {
         match event {
-            Event::Question { question } => {
+            Event::Question { question } if !question.conversation.is_empty() => {
                 if let Err(error) = self.asked(app, question.id, &question.conversation) {
                     tracing::warn!("could not show a notification: {error}");
                 }

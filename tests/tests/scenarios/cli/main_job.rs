@@ -43,7 +43,7 @@ async fn approve_a_repos_servers_and_use_them() {
     );
 
     let refused = user.run(&["-n", "Add them"]).await.success();
-    assert!(refused.stderr.contains("✓ Loaded 27 MCP tools\n"), "{refused}");
+    assert!(refused.stderr.contains("✓ Loaded 30 MCP tools\n"), "{refused}");
     assert!(refused.stdout.contains("--allow-tool files_write_file"), "{refused}");
     assert!(!user.project().join("总和.txt").exists());
 

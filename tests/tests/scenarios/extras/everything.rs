@@ -98,8 +98,13 @@ async fn its_questions_are_asked_in_the_chat() {
     // Stop withdraws a question.
     call_and_allow(&window, "all_trigger-elicitation-request {}").await;
     window.find(question()).await;
-    window.click(button("Stop")).await;
-    window.wait_until_gone(question()).await;
+    user.write(user.home().join("berth/settings.toml"), "theme = 'dark'\nlanguage = 'zh'\n");
+    window.resize(800, 600).await;
+    window.click(button("提交")).await;
+    window.find(text("请填写此项。")).await;
+    window.screenshot("extras-form-narrow").await;
+    window.click(button("停止")).await;
+    window.wait_until_gone(button("提交")).await;
     window.quit().await;
 }
 

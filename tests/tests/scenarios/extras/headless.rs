@@ -1,4 +1,4 @@
-use berth_tests::model::{Say, ScriptedModel};
+use berth_tests::model::{KEY, Say, ScriptedModel};
 use berth_tests::peers;
 use berth_tests::sandbox::{Sandbox, built, finish, wait_until};
 use serde_json::json;
@@ -10,8 +10,7 @@ async fn call(user: &Sandbox, model: &ScriptedModel, call: &str) -> String {
     last_result(model)
 }
 
-/// The server asks for roots after the handshake. Without any it would go on reading the subfolder's files only,
-/// so the server that has no folder of its own shows that roots do arrive and do take effect.
+/// The server that has no folder of its own shows that roots do arrive, and when they have.
 #[tokio::test]
 async fn roots_do_not_widen_a_filesystem_server_that_was_started_on_a_subfolder() {
     let mut user = Sandbox::new();
@@ -93,6 +92,11 @@ async fn the_model_gets_the_resource_tools_only_when_there_are_resources() {
     let read = |server: &str| format!("read_resource {}", json!({ "server": server, "uri": "shop://notes" }));
     assert_eq!(call(&user, &model, &read("shop")).await, "Wedge the clay.");
     assert!(call(&user, &model, &read("nowhere")).await.contains("No server has the id nowhere"));
+
+    // It passes the gate, which keeps a secret from a server that was not given it.
+    let leak = json!({ "server": "shop", "uri": format!("shop://{KEY}") });
+    assert!(call(&user, &model, &format!("read_resource {leak}")).await.contains("SCRIPTED_API_KEY"));
+    assert_eq!(workshop_received(&user, KEY), 0);
 }
 
 #[tokio::test]
