@@ -15,11 +15,11 @@ use crate::window::{approval, send, wait_for_answer};
 /// Calls the tool that a message names, as in `call kit_echo {}`. It numbers its answers to results.
 async fn obedient_model(user: &mut Sandbox) -> ScriptedModel {
     let model = ScriptedModel::start(|seen: &Seen| {
-        let order = seen.last_user_text().strip_prefix("call ").and_then(|order| order.split_once(' '));
-        match (seen.last_result(), order) {
-            (Some(_), _) => Say::text(format!("Result {} is in.", seen.tool_results.len())),
-            (None, Some((tool, arguments))) => Say::raw_call(tool, arguments),
-            (None, None) => Say::text("Oolong is half oxidised."),
+        let last = &seen.messages.last().unwrap().text;
+        match last.strip_prefix("call ").and_then(|order| order.split_once(' ')) {
+            Some((tool, arguments)) => Say::raw_call(tool, arguments),
+            None if seen.last_result().is_some() => Say::text(format!("Result {} is in.", seen.tool_results.len())),
+            None => Say::text("Oolong is half oxidised."),
         }
     })
     .await;
