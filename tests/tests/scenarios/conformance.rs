@@ -68,7 +68,7 @@ async fn every_scenario_required_for_2025_11_25_passes() {
 
 #[tokio::test]
 async fn every_scenario_required_for_2026_07_28_passes() {
-    assert_eq!(required("2026-07-28").await, (32, 407));
+    assert_eq!(required("2026-07-28").await, (32, 409));
 }
 
 #[tokio::test]

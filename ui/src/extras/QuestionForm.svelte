@@ -33,8 +33,10 @@
   function submit() {
     checked = true;
     const first = read.faults.findIndex(Boolean);
-    if (first < 0) onsubmit(read.values);
-    else document.getElementById(`${id}-${first}`)?.focus();
+    if (first < 0) return onsubmit(read.values);
+    const control = document.getElementById(`${id}-${first}`);
+    control?.focus();
+    control?.scrollIntoView({ block: "center" });
   }
 </script>
 

@@ -15,7 +15,7 @@ const MOST_TYPED = 20_000;
 
 function add(unsent: Unsent, entry: Entry, values: Values, { parts }: ToolOutput): void {
   const isPrompt = entry.kind === "prompts";
-  const name = `${entry.server}:${isPrompt ? entry.name : uriOf(entry, values)}`;
+  const name = `${entry.title} (${entry.server}:${isPrompt ? entry.name : uriOf(entry, values)})`;
   const attachments = parts.flatMap((part): Attachment[] => {
     if (part.type === "image") return [{ ...part, name }];
     const text = part.type === "text" ? part.text : formatJson(part.value);

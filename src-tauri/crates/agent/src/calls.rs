@@ -111,7 +111,7 @@ impl Call {
             other => shown(other),
         };
         CallView {
-            server: self.server(),
+            server: self.server().masked(secrets),
             tool: line(self.tool.as_ref().map_or(&self.name, Tool::name)),
             title: line(self.tool.as_ref().map_or(&self.name, Tool::title)),
             summary,

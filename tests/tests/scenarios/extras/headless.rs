@@ -95,7 +95,7 @@ async fn the_model_gets_the_resource_tools_only_when_there_are_resources() {
 
     // It passes the gate, which keeps a secret from a server that was not given it.
     let leak = json!({ "server": "shop", "uri": format!("shop://{KEY}") });
-    assert!(call(&user, &model, &format!("read_resource {leak}")).await.contains("SCRIPTED_API_KEY"));
+    assert!(call(&user, &model, &format!("read_resource {leak}")).await.contains("hold a secret"));
     assert_eq!(workshop_received(&user, KEY), 0);
 }
 

@@ -18,7 +18,9 @@ async fn obedient_model(user: &mut Sandbox) -> ScriptedModel {
         let last = &seen.messages.last().unwrap().text;
         match last.strip_prefix("call ").and_then(|order| order.split_once(' ')) {
             Some((tool, arguments)) => Say::raw_call(tool, arguments),
-            None if seen.last_result().is_some() => Say::text(format!("Result {} is in.", seen.tool_results.len())),
+            None if seen.last_result().is_some() => {
+                Say::text(format!("Result {} is in.", seen.tool_results.len()))
+            }
             None => Say::text("Oolong is half oxidised."),
         }
     })

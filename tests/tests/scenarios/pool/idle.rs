@@ -78,7 +78,8 @@ async fn an_old_cache_is_renewed_in_the_background_and_a_damaged_one_is_ignored(
     let user = User::default();
     let servers = json!({ "s": user.stdio("s", &[]) });
     learn(&user, &servers).await;
-    let file = cache_files(&user).remove(0);
+    let holds_tools = |file: &PathBuf| !file.to_string_lossy().ends_with(".library.json");
+    let file = cache_files(&user).into_iter().find(holds_tools).unwrap();
     let two_days_ago = SystemTime::now() - Duration::from_secs(48 * 3600);
     File::options().write(true).open(&file).unwrap().set_modified(two_days_ago).unwrap();
 

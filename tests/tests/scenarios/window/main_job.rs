@@ -12,8 +12,8 @@ use tokio::net::{TcpListener, TcpStream};
 
 use super::{approval, said, send, trust_dialog, wait_for_answer};
 
-/// server-filesystem has 14 and server-everything 13.
-const LOADED: &str = "Loaded 27 MCP tools";
+/// server-filesystem has 14 and server-everything 16.
+const LOADED: &str = "Loaded 30 MCP tools";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn from_a_dropped_folder_to_a_written_file_and_back_after_a_restart() {
@@ -141,7 +141,7 @@ async fn from_a_dropped_folder_to_a_written_file_and_back_after_a_restart() {
     let starts_before = starts();
     window.screenshot("trust-changed").await;
     window.click(button("Not now")).await;
-    window.find(button("Loaded 13 MCP tools")).await;
+    window.find(button("Loaded 16 MCP tools")).await;
     window.quit().await;
     user.wait_for_no_processes().await;
     assert_eq!(starts(), starts_before);
