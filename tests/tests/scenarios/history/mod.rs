@@ -9,14 +9,14 @@ use berth_tests::sandbox::Sandbox;
 use berth_tests::window::{ENTER, Find, Window, button, role};
 use serde_json::{Value, json};
 
-/// The model writes a file when asked to, reads one when asked to, and otherwise repeats what it was told.
+/// The model answers "Write…" and "Read…" with a tool call, and repeats anything else.
 async fn user_with_parrot() -> (Sandbox, ScriptedModel) {
     let model = ScriptedModel::start(|seen| match seen.last_user_text() {
         _ if !seen.new_results().is_empty() => Say::text("Done."),
         text if text.starts_with("Write") => {
             Say::call("write_file", json!({ "path": "a.txt", "content": "a" }))
         }
-        text if text.starts_with("Read") => Say::call("read_file", json!({ "path": "long.txt" })),
+        text if text.starts_with("Read") => Say::call("kit_huge", json!({ "bytes": 100_000 })),
         text => Say::text(format!("You said: {text}")),
     })
     .await;

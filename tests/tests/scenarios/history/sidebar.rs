@@ -1,7 +1,7 @@
 //! History in the window.
 
 use berth_tests::history::{add_conversation, store};
-use berth_tests::sandbox::{wait_for, wait_until};
+use berth_tests::sandbox::{built, wait_for, wait_until};
 use berth_tests::window::{Desktop, ENTER, Window, button, role, text};
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ async fn chats_are_shared_with_the_command_and_renamed_pinned_exported_and_delet
     // The open window follows the command, in the chat on show and in the list.
     user.run(&["-n", "And the budget", "-r"]).await.success();
     window.find(said("You said: And the budget")).await;
-    user.write("long.txt", "quaggas graze here all through the long afternoon\n".repeat(5000));
+    user.user_servers(json!({ "kit": { "command": built("fixture-server") } }));
     user.run(&["-n", "Read about <b>quaggas</b>"]).await.success();
     window.find(chat("Read about <b>quaggas</b>")).await;
 
