@@ -1,7 +1,8 @@
 //! The Servers page, in the real window.
 
 use berth_tests::model::{Say, ScriptedModel};
-use berth_tests::sandbox::{Sandbox, wait_for, wait_until};
+use berth_tests::peers::Peer;
+use berth_tests::sandbox::{Sandbox, wait_until};
 use berth_tests::window::{Desktop, ENTER, Find, Window, button, label, role, text};
 use serde_json::json;
 
@@ -61,7 +62,7 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     window.find(button("Turn on")).await;
     assert_eq!(statuses(&user).await, ["tea disabled", "theirs untrusted"]);
     window.click(button("Edit")).await;
-    window.type_into(label("Arguments"), &format!("--starts\n{}", starts.display())).await;
+    window.type_into(label("Arguments"), &format!("--starts{ENTER}{}", starts.display())).await;
     window.click(button("Save").within(dialog())).await;
     window.wait_until_gone(dialog()).await;
     window.click(button("Turn on")).await;
@@ -71,9 +72,7 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     window.click(button("count Returns")).await;
     let count = async |expected: &str| {
         window.click(button("Run").within(role("form", "count"))).await;
-        let shown =
-            async || window.text_of(role("form", "count")).await.lines().any(|line| line.trim() == expected);
-        wait_for(&format!("the count {expected}"), async || shown().await.then_some(())).await;
+        window.find(text(expected).within(role("group", "Result"))).await;
     };
     count("1").await;
     window.click(role("checkbox", "Offer crash")).await;
@@ -81,7 +80,8 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     count("2").await;
     window.find(text(" MB")).await;
     window.screenshot("servers-light").await;
-    user.run(&["mcp", "call", "tea", "crash"]).await.exits_with(1);
+    let listed = user.run(&["mcp", "list"]).await.success().stdout;
+    assert!(listed.contains("count") && !listed.contains("crash"), "{listed}");
     let started = user.read(&starts).lines().count();
     window.click(button("Restart")).await;
     wait_until("the restart", || user.read(&starts).lines().count() > started).await;
@@ -125,7 +125,7 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
 
     // The form cannot show what a variable holds, so an edit does not stand for the first approval.
     window.click(button("Edit")).await;
-    window.type_into(label("Arguments"), "\nmore").await;
+    window.type_into(label("Arguments"), &format!("{ENTER}more")).await;
     window.click(button("Save").within(dialog())).await;
     window.find(trust_dialog()).await;
     window.quit().await;
@@ -137,6 +137,7 @@ async fn the_empty_page_leads_to_a_suggestion_an_import_and_a_form() {
     let desktop = Desktop::start(&mut user).await;
     // Turned off beforehand, so that adding it contacts nobody.
     user.write(user.home().join("config.toml"), "[mcp]\ndisabled_servers = [\"linear\"]\n");
+    let remote = Peer::new(fixture().into()).args(["--transport", "http", "--port", "{port}"]).serve().await;
     let servers = json!({
         "tea": { "command": fixture(), "args": ["--instructions", "<img src=x>"], "env": { "KEY": SECRET } },
         "unwanted": { "command": "db", "args": [format!("--password={SECRET}")] },
@@ -170,7 +171,7 @@ async fn the_empty_page_leads_to_a_suggestion_an_import_and_a_form() {
     window.click(role("tab", "Form")).await;
     window.type_into(label("Name").within(dialog()), "tea").await;
     super::choose(&window, "Kind", "Remote address").await;
-    window.type_into(role("textbox", "Address"), "http://127.0.0.1:1/mcp").await;
+    window.type_into(role("textbox", "Address"), &remote.url("/mcp")).await;
     window.click(button("Add header")).await;
     window.type_into(label("Name of header 1"), "X-Team").await;
     window.click(role("checkbox", "Secret")).await;
@@ -184,7 +185,7 @@ async fn the_empty_page_leads_to_a_suggestion_an_import_and_a_form() {
     window.type_into(label("名称").within(dialog()), "2").await;
     window.screenshot("add-narrow-dark-chinese").await;
     window.click(button("添加并启动")).await;
-    window.find(role("region", "tea2")).await;
+    window.find(role("checkbox", "echo").within(role("region", "tea2"))).await;
     let entries = own_entries(&user);
     assert_eq!(entries["tea2"]["headers"], json!({ "X-Team": "${TEA2_X_TEAM_SECRET}" }));
     assert_eq!(entries.as_object().unwrap().keys().collect::<Vec<_>>(), ["linear", "tea", "tea2"]);
