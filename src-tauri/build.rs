@@ -12,6 +12,7 @@ const COMMANDS: &[&str] = &[
     "pick_folder",
     "open_link",
     "open_in_editor",
+    "open_view",
     "save_export",
     "set_menus",
     "word_notifications",

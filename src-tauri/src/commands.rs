@@ -11,7 +11,6 @@ use tauri::{AppHandle, Manager, State, WebviewWindow};
 use tauri_plugin_dialog::{DialogExt, FilePath};
 use tauri_plugin_opener::OpenerExt;
 use tokio::sync::oneshot;
-use url::Url;
 
 use crate::notifications::Notifier;
 use crate::{theme, window};
@@ -68,12 +67,9 @@ pub fn pick_folder(app: AppHandle, window: WebviewWindow) {
     });
 }
 
-/// Links come from models and servers, so other schemes, which can start programs, are refused.
 #[tauri::command]
 pub fn open_link(app: AppHandle, url: String) -> Result<(), Problem> {
-    let link = Url::parse(&url).ok().filter(|link| matches!(link.scheme(), "https" | "http" | "mailto"));
-    let link = link.ok_or(HostError::LinkRefused { url })?;
-    let opened = app.opener().open_url(link, None::<&str>);
+    let opened = app.opener().open_url(berth_host::checked_link(&url)?, None::<&str>);
     opened.map_err(|error| HostError::BrowserFailed { detail: error.to_string() }.into())
 }
 

@@ -8,6 +8,7 @@ mod editor;
 mod menu;
 mod notifications;
 mod theme;
+mod views;
 mod window;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -38,7 +39,8 @@ fn main() {
         .plugin(tauri_plugin_single_instance::init(arguments::take_second_launch))
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
-        .plugin(tauri_plugin_window_state::Builder::new().build())
+        .plugin(tauri_plugin_window_state::Builder::new().with_filter(|label| label == window::LABEL).build())
+        .plugin(views::plugin())
         .manage(commands::Subscription::default())
         .manage(notifications::Wording::default())
         .on_menu_event(|app, choice| window::tell_page(app, "menu-choice", choice.id().as_ref()))
@@ -49,6 +51,7 @@ fn main() {
             commands::open_link,
             editor::open_in_editor,
             commands::save_export,
+            views::open_view,
             commands::quit,
             menu::set_menus,
             notifications::word_notifications,

@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::{commands, theme};
 
-const LABEL: &str = "main";
+pub const LABEL: &str = "main";
 
 pub fn create(app: &AppHandle, theme: Theme) -> tauri::Result<()> {
     let mut builder = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())

@@ -7,6 +7,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 
 async function start() {
+  if (location.pathname === "/view") return (await import("./apps/view-page")).startView();
   await connect();
   await useLanguage(app.settings.language);
   mount(App, { target: document.body });

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import ViewQuestion from "../apps/ViewQuestion.svelte";
   import { send, type Answer, type Question } from "../backend";
   import { t } from "../i18n/index.svelte";
   import { Task } from "../state/notices.svelte";
@@ -33,6 +34,8 @@
     {#await import("../extras/ServerQuestion.svelte") then { default: ServerQuestion }}
       <ServerQuestion {server} {wish} question={question.id} {task} {disabled} {answer} />
     {/await}
+  {:else if ask.type === "view"}
+    <ViewQuestion {ask} question={question.id} {task} {disabled} {answer} />
   {:else}
     <div class="row">
       {#if ask.server}<span class="tag">{ask.server}</span>{/if}

@@ -8,15 +8,11 @@ export type Answer = { "type": "allow", arguments: JsonValue | null, rule: NewRu
 
 export type Api = "chat" | "responses" | "anthropic" | "gemini";
 
-export type AppError = never;
-
-export type AppReply = never;
-
-export type AppRequest = never;
+export type AppError = { "code": "view_missing" } | { "code": "view_not_html", uri: string, } | { "code": "view_too_large", limit_mib: number, } | { "code": "view_addresses_too_many", limit: number, } | { "code": "view_window_failed", detail: string, } | { "code": "view_closed" } | { "code": "view_tool_refused", server: string, tool: string, } | { "code": "view_result_withheld", names: string, } | { "code": "view_requests_too_many", limit: number, } | { "code": "view_request_too_large", limit_kib: number, } | { "code": "view_request_unreadable", detail: string, };
 
 export type ApprovalMode = "manual" | "auto";
 
-export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, } | { "type": "server", server: string, wish: Wish, };
+export type Ask = { "type": "call" } & CallCard | { "type": "send_secret", item: number, server: string | null, tool: string, secret_names: Array<string>, } | { "type": "server", server: string, wish: Wish, } | { "type": "view", server: string, tool: string, wish: ViewWish, };
 
 /**
  * Something that goes to the model with a message. It is not masked.
@@ -58,7 +54,11 @@ server: string | null, tool: string, title: string,
 /**
  * The arguments on one short line. `Request::CallDetail` gives the rest.
  */
-summary: string, outcome: CallOutcome, allowed_by: AllowedBy | null, problem: Problem | null, duration_ms: number | null, };
+summary: string, outcome: CallOutcome, allowed_by: AllowedBy | null, problem: Problem | null, duration_ms: number | null, 
+/**
+ * Its tool has a view, and there is a result to show in it.
+ */
+has_view?: boolean, };
 
 /**
  * Every kind of problem. Codes are unique across the kinds.
@@ -451,12 +451,17 @@ export type Reach = "chat" | "project" | "everywhere";
 
 export type ReasoningEffort = "off" | "low" | "medium" | "high" | "max";
 
-export type Reply = { "type": "done" } | { "type": "text", "value": string } | { "type": "json", "value": JsonValue } | { "type": "names", "value": Array<string> } | { "type": "saved_trust", "value": SavedTrust } | { "type": "tools", "value": Array<ToolView> } | { "type": "hits", "value": Array<ToolHit> } | { "type": "output", "value": ToolOutput } | { "type": "log", "value": Array<LogLine> } | { "type": "page", "value": Page } | { "type": "call_detail", "value": CallDetail } | { "type": "local_providers", "value": Array<LocalProvider> } | AppReply | ChangesReply | ComposeReply | EditingReply | ExtrasReply | HistoryReply | PinReply;
+/**
+ * What the view's own code asks for.
+ */
+export type RelayedRequest = { "type": "call_tool", name: string, arguments: JsonValue, } | { "type": "read_resource", uri: string, } | { "type": "list_resources" } | { "type": "open_link", url: string, } | { "type": "send_message", text: string, };
+
+export type Reply = { "type": "done" } | { "type": "text", "value": string } | { "type": "json", "value": JsonValue } | { "type": "names", "value": Array<string> } | { "type": "saved_trust", "value": SavedTrust } | { "type": "tools", "value": Array<ToolView> } | { "type": "hits", "value": Array<ToolHit> } | { "type": "output", "value": ToolOutput } | { "type": "log", "value": Array<LogLine> } | { "type": "page", "value": Page } | { "type": "call_detail", "value": CallDetail } | { "type": "local_providers", "value": Array<LocalProvider> } | ChangesReply | ComposeReply | EditingReply | ExtrasReply | HistoryReply | PinReply;
 
 /**
  * Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
  */
-export type Request = { "type": "open_project", folder: string | null, } | { "type": "close_project" } | { "type": "answer_trust", folder: string, answer: TrustAnswer, } | { "type": "review_trust" } | { "type": "revoke", server: string, } | { "type": "saved_trust" } | { "type": "forget_approval", approval: SavedApproval, } | { "type": "forget_denial", name: string, } | { "type": "tools", server: string, } | { "type": "search_tools", query: string, limit: number, } | { "type": "run_tool", server: string, tool: string, arguments: JsonValue, } | { "type": "restart_server", server: string, } | { "type": "server_log", server: string, } | { "type": "set_variable", server: string, name: string, value: string, } | { "type": "warm_up" } | { "type": "sign_in", server: string, method: SignInMethod, } | { "type": "paste_redirect", server: string, url: string, } | { "type": "cancel_sign_in", server: string, } | { "type": "sign_out", server: string, } | { "type": "open_conversation", conversation: string | null, } | { "type": "earlier_items", conversation: string, before: number, } | { "type": "send_message", conversation: string | null, text: string, } | { "type": "continue", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", question: number, answer: Answer, } | { "type": "call_arguments", question: number, } | { "type": "call_detail", conversation: string, item: number, } | { "type": "export", conversation: string, format: ExportFormat, } | { "type": "add_rule", rule: Rule, } | { "type": "remove_rule", id: number, } | { "type": "save_settings", settings: Settings, } | { "type": "save_provider", provider: ProviderDraft, } | { "type": "forget_key", provider: string, } | { "type": "list_models", provider: ProviderDraft, } | { "type": "test_model", provider: ProviderDraft, model: string, } | { "type": "choose_model", model: string, } | { "type": "find_local_providers" } | { "type": "import_model", base_url: string, accept: boolean, } | AppRequest | ChangesRequest | ComposeRequest | EditingRequest | ExtrasRequest | HistoryRequest | PinRequest;
+export type Request = { "type": "open_project", folder: string | null, } | { "type": "close_project" } | { "type": "answer_trust", folder: string, answer: TrustAnswer, } | { "type": "review_trust" } | { "type": "revoke", server: string, } | { "type": "saved_trust" } | { "type": "forget_approval", approval: SavedApproval, } | { "type": "forget_denial", name: string, } | { "type": "tools", server: string, } | { "type": "search_tools", query: string, limit: number, } | { "type": "run_tool", server: string, tool: string, arguments: JsonValue, } | { "type": "restart_server", server: string, } | { "type": "server_log", server: string, } | { "type": "set_variable", server: string, name: string, value: string, } | { "type": "warm_up" } | { "type": "sign_in", server: string, method: SignInMethod, } | { "type": "paste_redirect", server: string, url: string, } | { "type": "cancel_sign_in", server: string, } | { "type": "sign_out", server: string, } | { "type": "open_conversation", conversation: string | null, } | { "type": "earlier_items", conversation: string, before: number, } | { "type": "send_message", conversation: string | null, text: string, } | { "type": "continue", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", question: number, answer: Answer, } | { "type": "call_arguments", question: number, } | { "type": "call_detail", conversation: string, item: number, } | { "type": "export", conversation: string, format: ExportFormat, } | { "type": "add_rule", rule: Rule, } | { "type": "remove_rule", id: number, } | { "type": "save_settings", settings: Settings, } | { "type": "save_provider", provider: ProviderDraft, } | { "type": "forget_key", provider: string, } | { "type": "list_models", provider: ProviderDraft, } | { "type": "test_model", provider: ProviderDraft, model: string, } | { "type": "choose_model", model: string, } | { "type": "find_local_providers" } | { "type": "import_model", base_url: string, accept: boolean, } | ChangesRequest | ComposeRequest | EditingRequest | ExtrasRequest | HistoryRequest | PinRequest;
 
 export type ResourceInfo = { uri: string, 
 /**
@@ -805,6 +810,40 @@ cost_usd: number | null, };
 export type VariableSource = "environment" | "typed" | "project_env" | "home_env" | "default" | "missing";
 
 export type VariableUse = { name: string, source: VariableSource, };
+
+/**
+ * All that a view's window can ask. It never sends a `Request`.
+ */
+export type ViewRequest = { "type": "start" } | { "type": "watch", seen: ViewState | null, } | { "type": "relay", id: number, request: RelayedRequest, } | { "type": "cancel", id: number, } | { "type": "show_question" } | { "type": "close" };
+
+export type ViewStart = { 
+/**
+ * The server's id.
+ */
+server: string, title: string, 
+/**
+ * Berth's own.
+ */
+version: string, 
+/**
+ * Those that it may reach.
+ */
+addresses: Array<string>, 
+/**
+ * What it declared that is not an address that can be allowed.
+ */
+refused: Array<string>, arguments: JsonValue, result: JsonValue, };
+
+export type ViewState = { theme: Theme, language: Language, 
+/**
+ * A question is open in the main window, which the view's window may be lying over.
+ */
+waiting: boolean, closing: boolean, };
+
+/**
+ * What a view needs the user's word for.
+ */
+export type ViewWish = { "type": "call", card: CallCard, } | { "type": "link", url: string, } | { "type": "message", text: string, };
 
 /**
  * What a server asks of the user. `Answer::Allow` accepts, with a form's values as its arguments.

@@ -27,6 +27,11 @@
       <button class="button primary" onclick={() => signIn(server.id)}>{t.signIn.action}</button>
     </div>
   {/if}
+  {#if call.has_view}
+    {#await import("../apps/ViewOpener.svelte") then { default: ViewOpener }}
+      <div class="under"><ViewOpener {call} /></div>
+    {/await}
+  {/if}
   {#if unfolded.has(key)}
     <div class="under"><CallDetails {call} /></div>
   {:else if call.outcome === "ok" && call.problem}

@@ -35,9 +35,9 @@ export function toRows(items: Item[], drafting: boolean): Row[] {
   return rows;
 }
 
-const wentWell = ({ outcome, problem }: Call) => outcome === "ok" && !problem;
+const wentWell = ({ outcome, problem, has_view }: Call) => outcome === "ok" && !problem && !has_view;
 
-/** Successful calls of one tool in a row fold into one line. Any other outcome keeps a line of its own. */
+/** Successful calls of one tool in a row fold into one line. Any other outcome, or a view, keeps a line of its own. */
 export function toRuns(calls: Call[]): [Call, ...Call[]][] {
   const runs: [Call, ...Call[]][] = [];
   for (const call of calls) {

@@ -18,6 +18,7 @@ use crate::output::{Output, SHOWN_BYTES, one_line};
 use crate::tool::{CALL_TOOL, Tool};
 use crate::turn::Turn;
 
+#[derive(Default)]
 pub(crate) struct Call {
     pub item: ItemId,
     pub at_ms: u64,
@@ -92,6 +93,11 @@ impl Call {
         }
     }
 
+    /// A view's call has no item.
+    pub fn of_view(name: &str, arguments: Value) -> Self {
+        Self { name: name.to_owned(), arguments, ..Self::default() }
+    }
+
     pub fn server(&self) -> Option<String> {
         match self.tool.as_ref()? {
             Tool::ReadResource => self.arguments["server"].as_str().map(one_line),
@@ -119,6 +125,7 @@ impl Call {
             allowed_by: self.allowed_by.clone().masked(secrets),
             problem: None,
             duration_ms: self.took.map(|took| took.as_millis() as u64),
+            has_view: false,
         }
     }
 
@@ -127,6 +134,7 @@ impl Call {
             arguments: secrets.mask_json(&self.arguments),
             change: self.change.clone(),
             output: None,
+            for_view: None,
         }
     }
 
@@ -189,7 +197,8 @@ impl Turn {
         let secrets = self.journal.secrets();
         let mut detail = call.detail(&secrets);
         let (outcome, sent) = match attempt {
-            Ok((outcome, output)) => {
+            Ok((outcome, mut output)) => {
+                detail.for_view = output.for_view.take().masked(&secrets);
                 let held = secrets.find(&output.text);
                 detail.output = Some(output.view(SHOWN_BYTES, (!held.is_empty()).then_some(&secrets)));
                 (outcome, self.release(call, &detail, held).await.map(|()| output))
@@ -198,7 +207,7 @@ impl Turn {
         };
         self.keep_count(call, outcome);
 
-        let mut view = call.view(outcome, &secrets);
+        let mut view = CallView { has_view: detail.for_view.is_some(), ..call.view(outcome, &secrets) };
         let (mut parts, is_error) = match sent {
             Ok(output) => (self.parts_for_model(call, output)?, outcome != CallOutcome::Ok),
             Err(problem) => (vec![Part::text(&view.problem.insert(problem.masked(&secrets)).message)], true),

@@ -49,7 +49,9 @@ impl Turn {
     async fn call_server(&self, item: ItemId, tool: &berth_mcp::Tool, arguments: &Value) -> Ran {
         let options = self.call_options(item, &tool.server);
         let called = self.setup.pool.call(&tool.server, &tool.name, arguments.clone(), options).await;
-        self.take_result(&tool.server, called).await
+        let for_view = tool.view.as_ref().and(called.as_ref().ok()).map(ToolResult::to_json);
+        let (outcome, output) = self.take_result(&tool.server, called).await?;
+        Ok((outcome, Output { for_view, ..output }))
     }
 
     pub(crate) fn call_options(&self, item: ItemId, server: &str) -> CallOptions {

@@ -112,6 +112,7 @@ impl Mask for CallDetail {
     fn mask(&mut self, secrets: &Secrets) {
         self.arguments.mask(secrets);
         self.change.mask(secrets);
+        self.for_view.mask(secrets);
         for part in self.output.iter_mut().flat_map(|ToolOutput { parts, .. }| parts) {
             match part {
                 OutputPart::Text { text, .. } => text.mask(secrets),

@@ -23,11 +23,13 @@ pub(crate) struct Output {
     pub images: Vec<(String, String)>,
     /// Set when the text is nothing but this.
     pub json: Option<Value>,
+    /// The whole result, if the tool has a view.
+    pub for_view: Option<Value>,
 }
 
 impl Output {
     pub async fn of(result: ToolResult, cancel: &CancellationToken) -> Self {
-        let ToolResult { is_error, content, mut structured } = result;
+        let ToolResult { is_error, content, mut structured, .. } = result;
         let mut output = Self { is_error, ..Self::default() };
         structured.take_if(|value| repeats(value, &content));
         if let Some(value) = &mut structured {
@@ -195,7 +197,8 @@ mod tests {
         "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
     async fn read(content: Vec<Content>, structured: Option<Value>) -> Output {
-        Output::of(ToolResult { is_error: false, content, structured }, &CancellationToken::new()).await
+        Output::of(ToolResult { content, structured, ..ToolResult::default() }, &CancellationToken::new())
+            .await
     }
 
     #[tokio::test]

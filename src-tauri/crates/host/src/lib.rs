@@ -7,6 +7,7 @@ mod debug_log;
 mod editing;
 mod extras;
 mod history;
+mod links;
 mod models;
 mod options;
 mod pins;
@@ -32,7 +33,9 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio_util::task::TaskTracker;
 
+pub use apps::View;
 pub use berth_platform::Environment;
+pub use links::checked_link;
 pub use options::{Browser, FrontEnd, Headless, McpFlags, Options, Startup};
 
 use crate::state::State;

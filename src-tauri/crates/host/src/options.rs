@@ -41,9 +41,9 @@ pub enum Startup {
     All,
 }
 
-/// The system browser, for signing in.
+/// The system browser, for signing in and for a view's links.
 pub trait Browser: Send + Sync {
-    /// `url` has been checked to be https, or http on this computer.
+    /// `url` has been checked: for signing in to be https or http on this computer, and for a view by the user.
     fn open(&self, url: &str);
 
     /// The user is done there, and may be brought back.

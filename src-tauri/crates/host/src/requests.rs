@@ -14,7 +14,6 @@ impl Host {
         }
         let store = &self.0.store;
         match request {
-            Request::App(request) => return self.apps_request(request).await,
             Request::Changes(request) => return self.changes_request(request).await,
             Request::Compose(request) => return self.compose_request(request).await,
             Request::Editing(request) => return self.editing_request(request).await,

@@ -16,7 +16,7 @@ mod transport;
 pub use connection::{Asker, CallError, CallOptions, Inquiry, Progress, Response, Services, TaskKeeper};
 pub use log::read_log;
 pub use pool::{Pool, PoolMode, PoolOptions, PooledServer};
-pub use tools::{Catalog, Content, Tool, ToolPin, ToolResult};
+pub use tools::{Catalog, Content, Tool, ToolPin, ToolResult, VIEW_MEDIA_TYPE};
 
 /// A short stable name for a list of texts.
 fn digest(parts: &[&str]) -> String {

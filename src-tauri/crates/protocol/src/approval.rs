@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{ConversationId, DiffLine, ItemId, Problem, Wish};
+use crate::{ConversationId, DiffLine, ItemId, Problem, ViewWish, Wish};
 
 pub type QuestionId = u64;
 pub type RuleId = i64;
@@ -26,6 +26,8 @@ pub enum Ask {
     SendSecret { item: ItemId, server: Option<String>, tool: String, secret_names: Vec<String> },
     /// A server wants something of the user.
     Server { server: String, wish: Wish },
+    /// The view of this tool asks, outside any turn.
+    View { server: String, tool: String, wish: ViewWish },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

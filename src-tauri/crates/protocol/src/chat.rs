@@ -76,6 +76,10 @@ pub struct CallView {
     pub allowed_by: Option<AllowedBy>,
     pub problem: Option<Problem>,
     pub duration_ms: Option<u64>,
+    /// Its tool has a view, and there is a result to show in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub has_view: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -110,6 +114,10 @@ pub struct CallDetail {
     pub arguments: Value,
     pub change: Option<FileChange>,
     pub output: Option<ToolOutput>,
+    /// The result as the server sent it, kept if the tool has a view.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub for_view: Option<Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

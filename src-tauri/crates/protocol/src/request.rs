@@ -5,11 +5,10 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Answer, AppReply, AppRequest, CallDetail, ChangesReply, ChangesRequest, ComposeReply, ComposeRequest,
-    ConversationId, EditingReply, EditingRequest, ExportFormat, ExtrasReply, ExtrasRequest, HistoryReply,
-    HistoryRequest, ItemId, LocalProvider, LogLine, Page, PinReply, PinRequest, ProviderDraft, QuestionId,
-    Rule, RuleId, SavedApproval, SavedTrust, Settings, SignInMethod, ToolHit, ToolOutput, ToolView,
-    TrustAnswer,
+    Answer, CallDetail, ChangesReply, ChangesRequest, ComposeReply, ComposeRequest, ConversationId,
+    EditingReply, EditingRequest, ExportFormat, ExtrasReply, ExtrasRequest, HistoryReply, HistoryRequest,
+    ItemId, LocalProvider, LogLine, Page, PinReply, PinRequest, ProviderDraft, QuestionId, Rule, RuleId,
+    SavedApproval, SavedTrust, Settings, SignInMethod, ToolHit, ToolOutput, ToolView, TrustAnswer,
 };
 
 /// Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
@@ -168,8 +167,6 @@ pub enum Request {
 
     // These have files of their own. On the wire they look like the rest.
     #[serde(untagged)]
-    App(AppRequest),
-    #[serde(untagged)]
     Changes(ChangesRequest),
     #[serde(untagged)]
     Compose(ComposeRequest),
@@ -198,8 +195,6 @@ pub enum Reply {
     Page(Page),
     CallDetail(CallDetail),
     LocalProviders(Vec<LocalProvider>),
-    #[serde(untagged)]
-    App(AppReply),
     #[serde(untagged)]
     Changes(ChangesReply),
     #[serde(untagged)]

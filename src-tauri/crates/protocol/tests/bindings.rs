@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use berth_protocol::{Cause, NumberedEvent, Reply, Request};
+use berth_protocol::{Cause, NumberedEvent, Reply, Request, ViewRequest, ViewStart};
 use ts_rs::{Config, TS, TypeVisitor};
 
 struct Declarations {
@@ -30,6 +30,8 @@ fn the_ui_has_the_current_types() {
     found.visit::<Reply>();
     found.visit::<NumberedEvent>();
     found.visit::<Cause>();
+    found.visit::<ViewRequest>();
+    found.visit::<ViewStart>();
     let body = found.by_name.into_values().collect::<Vec<_>>().join("\n");
     let wanted = format!("// Written by `cargo test -p berth-protocol`. Do not edit.\n\n{body}");
 

@@ -1,1 +1,16 @@
-export const apps = {};
+export const apps = {
+  open: "Open view",
+  ownWindow: "It runs in a window of its own.",
+  wantsAddresses: "This view asks to reach these addresses, and could send them what it is shown:",
+  allowAndOpen: "Allow and open",
+  viewOf: (title: string) => `View of ${title}`,
+  offline: "No network",
+  reaches: (addresses: string[]) => `Can reach ${addresses.join(", ")}`,
+  refused: (entries: string[]) => `Not allowed, as each must name one site: ${entries.join(", ")}`,
+  answerInBerth: "Answer in the main window",
+  askedBy: (tool: string) => `Asked by the view of ${tool}`,
+  linkQuestion: (site: string) => (site ? `Open ${site} in your browser?` : "Open this link?"),
+  openLink: "Open link",
+  messageQuestion: "Send this as your message?",
+  sendMessage: "Send as my message",
+};

@@ -2,6 +2,7 @@
 //!
 //! What is declared depends only on the server's entry, and not on the project or on whether a person is there.
 //! Servers list other tools for other capabilities, and every run shares one cached and pinned list.
+//! Views are the exception: a server that counts on one may say little in text, so only the window declares them.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use url::Url;
 
 use super::inquiry::{Asker, Inquiry, Response};
 use super::{CallOptions, roots};
+use crate::VIEW_MEDIA_TYPE;
 use crate::transport::raw_request;
 
 const MAX_OPEN_QUESTIONS: usize = 16;
@@ -46,17 +48,19 @@ pub(super) struct Client {
     server: String,
     pub services: Services,
     gives_roots: bool,
+    shows_views: bool,
     calls: Arc<Mutex<Vec<CallUnderWay>>>,
     /// Each open question holds a receiver. No call's time runs out while there is one.
     pub open_questions: watch::Sender<()>,
 }
 
 impl Client {
-    pub fn new(launch: &Launch, services: Services) -> Self {
+    pub fn new(launch: &Launch, services: Services, shows_views: bool) -> Self {
         Self {
             server: launch.id().to_owned(),
             gives_roots: services.asker.is_some() && roots::takes_roots(launch),
             services,
+            shows_views,
             calls: Arc::default(),
             open_questions: watch::Sender::new(()),
         }
@@ -149,6 +153,10 @@ impl Service<RoleClient> for Client {
         }
         if self.gives_roots {
             capabilities["roots"] = json!({});
+        }
+        if self.shows_views {
+            capabilities["extensions"]["io.modelcontextprotocol/ui"] =
+                json!({ "mimeTypes": [VIEW_MEDIA_TYPE] });
         }
         let capabilities = serde_json::from_value(capabilities).expect("these are valid capabilities");
         ClientConfig::new(capabilities, Implementation::new("berth", env!("CARGO_PKG_VERSION")))

@@ -6,6 +6,7 @@ mod pins;
 mod processes;
 mod run;
 mod server;
+mod views;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -42,7 +43,7 @@ pub struct PoolOptions {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PoolMode {
-    /// Lists unknown servers, and keeps remote ones connected.
+    /// Lists unknown servers, keeps remote ones connected, and tells them that views can be shown.
     Window,
     /// Lists unknown servers.
     Headless,

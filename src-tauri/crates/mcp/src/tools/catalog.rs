@@ -24,6 +24,8 @@ pub struct Tool {
     pub input_schema: Value,
     pub read_only: bool,
     pub pin: ToolPin,
+    /// The `ui://` resource that shows its result.
+    pub view: Option<String>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -55,19 +57,32 @@ impl Catalog {
                 && let Entry::Vacant(free) = self.by_exposed_name.entry(exposed_name.clone())
             {
                 free.insert(self.tools.len());
-                self.tools.push(Arc::new(Tool {
-                    server: launch.id().to_owned(),
-                    name: tool.name.clone(),
-                    exposed_name,
-                    title: tool.title.clone(),
-                    description: tool.description.clone(),
-                    input_schema: tool.input_schema.clone(),
-                    read_only: tool.is_read_only(),
-                    pin: tool.pin,
-                }));
+                self.tools.push(Arc::new(Tool::new(launch, tool, exposed_name)));
             }
         }
     }
+}
+
+impl Tool {
+    fn new(launch: &Launch, tool: &ListedTool, exposed_name: String) -> Self {
+        Self {
+            server: launch.id().to_owned(),
+            name: tool.name.clone(),
+            exposed_name,
+            title: tool.title.clone(),
+            description: tool.description.clone(),
+            input_schema: tool.input_schema.clone(),
+            read_only: tool.is_read_only(),
+            pin: tool.pin,
+            view: tool.view.uri.clone(),
+        }
+    }
+}
+
+/// A view knows a tool by its own name alone.
+pub(crate) fn tool_for_view(launch: &Launch, list: &ToolList, name: &str) -> Option<Tool> {
+    let tool = list.find(name).filter(|tool| tool.is_for_views() && launch.filter().hides(name).is_none())?;
+    Some(Tool::new(launch, tool, name.to_owned()))
 }
 
 pub(crate) fn tool_views(launch: &Launch, list: &ToolList, servers: &[&str]) -> Vec<ToolView> {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::pins::{self, ToolPin};
+use super::views::ViewFacts;
 
 const HINTS: [&str; 4] = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 
@@ -32,6 +33,7 @@ pub(crate) struct ListedTool {
     pub digest: String,
     #[serde(skip)]
     pub pin: ToolPin,
+    pub view: ViewFacts,
     odd_hint: bool,
     aside: Option<Aside>,
 }
@@ -98,6 +100,7 @@ impl ListedTool {
             annotations: pins::in_fixed_order(secrets.mask_json(hints)).to_string(),
             digest: String::new(),
             pin: ToolPin::Holds,
+            view: ViewFacts::read(raw),
             odd_hint,
             aside,
         };
@@ -107,6 +110,10 @@ impl ListedTool {
 
     pub fn is_read_only(&self) -> bool {
         self.read_only && self.pin != ToolPin::Changed
+    }
+
+    pub fn is_for_views(&self) -> bool {
+        self.view.callable && matches!(self.aside, None | Some(Aside::NotForModels))
     }
 
     pub fn set_aside(&self) -> Option<ServerError> {

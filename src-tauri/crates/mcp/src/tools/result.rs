@@ -7,6 +7,8 @@ pub struct ToolResult {
     pub is_error: bool,
     pub content: Vec<Content>,
     pub structured: Option<Value>,
+    /// For the tool's view, and never for the model.
+    pub meta: Option<Value>,
 }
 
 /// `data` and `blob` are base64, as the server sent them.
@@ -29,16 +31,17 @@ impl ToolResult {
         let mut take = |key| fields.shift_remove(key).filter(|value| !value.is_null());
         let is_error = take("isError").is_some_and(|flag| flag == true || flag == "true");
         let structured = take("structuredContent");
+        let meta = take("_meta").filter(Value::is_object);
         let content = match take("content") {
             Some(Value::Array(blocks)) => blocks,
             Some(single) => vec![single],
             // Early servers put the result under a key of their own, such as `toolResult`.
             None => {
-                fields.retain(|key, _| key != "_meta" && key != "resultType");
+                fields.retain(|key, _| key != "resultType");
                 if fields.is_empty() { Vec::new() } else { vec![Value::Object(fields)] }
             }
         };
-        Self { is_error, content: content.into_iter().map(Content::read).collect(), structured }
+        Self { is_error, content: content.into_iter().map(Content::read).collect(), structured, meta }
     }
 }
 
@@ -104,7 +107,10 @@ mod tests {
         }
         let empty =
             ToolResult::read(json!({ "resultType": "complete", "isError": true, "structuredContent": [1] }));
-        assert_eq!(empty, ToolResult { is_error: true, content: Vec::new(), structured: Some(json!([1])) });
+        assert_eq!(
+            empty,
+            ToolResult { is_error: true, structured: Some(json!([1])), ..ToolResult::default() }
+        );
     }
 
     proptest! {
