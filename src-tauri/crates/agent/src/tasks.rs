@@ -23,10 +23,15 @@ impl Turn {
         }))
     }
 
-    /// Waits for this conversation's open tasks, and stores their results. False if it has none.
-    pub(crate) async fn pick_up_tasks(&self) -> Result<bool, AgentError> {
+    pub(crate) fn open_tasks(&self) -> Result<Vec<OpenTask>, AgentError> {
         let mut tasks = self.setup.store.open_tasks()?;
         tasks.retain(|task| task.conversation == self.journal.conversation);
+        Ok(tasks)
+    }
+
+    /// Waits for this conversation's open tasks, and stores their results. False if it has none.
+    pub(crate) async fn pick_up_tasks(&self) -> Result<bool, AgentError> {
+        let tasks = self.open_tasks()?;
         for picked in join_all(tasks.iter().map(|task| self.pick_up(task))).await {
             picked?;
         }

@@ -154,7 +154,9 @@ impl Turn {
     fn reason_to_end(&self) -> Option<TurnEnd> {
         let limits = &self.setup.settings.limits;
         if self.setup.control.stop_token().is_cancelled() {
-            return Some(TurnEnd::Stopped);
+            // The user's own Stop cancels tasks. They are left only when Berth closes.
+            let left_task = self.open_tasks().is_ok_and(|tasks| !tasks.is_empty());
+            return Some(if left_task { TurnEnd::Interrupted } else { TurnEnd::Stopped });
         }
         let time = limits.turn_seconds.filter(|_| self.halt.is_cancelled());
         let limit = time
