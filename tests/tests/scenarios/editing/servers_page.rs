@@ -31,8 +31,9 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     user.use_model(model.base_url());
     let (starts, opened) =
         (user.write(user.root().join("starts"), ""), user.write(user.root().join("opened"), ""));
-    user.add_program("subl", &format!("echo \"$@\" >'{}'", opened.display()));
-    user.set_env("VISUAL", "subl --wait");
+    let editor = user.add_program("subl", &format!("echo \"$@\" >'{}'", opened.display()));
+    // By its path, since the login shell sets `PATH` anew.
+    user.set_env("VISUAL", format!("{} --wait", editor.display()));
     let theirs = "// Team servers\n{\n  \"mcpServers\": {\n    \"theirs\": { \"command\": \"theirs\", \"args\": [\"${HIDDEN:-x}\"] }\n  }\n}\n";
     let file = user.write(".mcp.json", theirs);
 
