@@ -32,6 +32,9 @@
     app.project.servers.filter(({ status, tool_count }) => status === "connecting" && tool_count === 0),
   );
 
+  // Where the launch ends, for a profiler's timeline and for the benchmark.
+  $effect(() => void requestAnimationFrame(() => performance.mark("composer")));
+
   // A failure to send is out of date once the chat or the model is another.
   $effect(() => {
     void [app.conversation, app.models];

@@ -74,6 +74,8 @@ pub enum Command {
     History(HistoryCommand),
     /// Undo the last turn's changes to this project's files
     Undo(crate::undo::UndoArguments),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]

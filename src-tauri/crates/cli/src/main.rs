@@ -13,7 +13,7 @@ mod undo;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::arguments::{Arguments, Command};
 use crate::failure::Failure;
@@ -44,6 +44,12 @@ async fn run(Arguments { folder, turn, flags, command }: Arguments) -> Result<()
         (Some(Command::Mcp(command)), false) => mcp::run(&folder, flags, command).await,
         (Some(Command::Undo(arguments)), false) => undo::run(&folder, flags, arguments).await,
         (Some(Command::History(command)), false) => history::run(&folder, flags, command).await,
+        (Some(Command::Completions { shell }), false) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "berth", &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end());
+            Ok(())
+        }
         (None, true) => turn::run(&folder, flags, turn).await,
         (None, false) => desktop::open(&folder, &flags),
     }

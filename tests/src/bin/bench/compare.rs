@@ -55,7 +55,7 @@ pub async fn run(hosts: &[Host], runs: usize, tools: Option<&Path>) -> Result<()
 
     let nap = |number: usize| {
         let arguments = json!({ "ms": 300, "label": number.to_string() });
-        Call { tool: "sleep", arguments, expected: "slept".into() }
+        Call { tool: "sleep", arguments, expected: vec!["slept".into()] }
     };
     let at_once = measure(servers(3, &[]), vec![(0..8).map(nap).collect()]).await?;
     row("8 read-only calls of 300 ms in one step", &at_once, "ms", step);

@@ -17,18 +17,20 @@ pub type Step = Vec<Call>;
 pub struct Call {
     pub tool: &'static str,
     pub arguments: Value,
-    /// What its result must hold, so that a refused call is never timed as a quick one.
-    pub expected: String,
+    /// Its result must hold one of these, so that a refused call is never timed as a quick one.
+    pub expected: Vec<String>,
 }
 
 /// Each call differs from the last, since some hosts stop a model that repeats itself.
 pub fn echoes(count: usize) -> Vec<Step> {
-    let echo = |text: String| Call { tool: "echo", arguments: json!({ "text": text }), expected: text };
+    let echo = |text: String| Call { tool: "echo", arguments: json!({ "text": text }), expected: vec![text] };
     (0..count).map(|number| vec![echo(format!("step {number} of the job"))]).collect()
 }
 
 pub fn large_result(bytes: usize) -> Vec<Step> {
-    vec![vec![Call { tool: "huge", arguments: json!({ "bytes": bytes }), expected: "x".repeat(100) }]]
+    // A host passes on a part of it, or only its size.
+    let expected = vec!["x".repeat(100), format!("{bytes} bytes")];
+    vec![vec![Call { tool: "huge", arguments: json!({ "bytes": bytes }), expected }]]
 }
 
 #[derive(Default)]
@@ -94,7 +96,8 @@ impl Job {
             between += pair[1].received_at - pair[0].ended_at().context("a reply never ended")?;
             let results = pair[1].new_results();
             let mut answered = step.iter().zip(results);
-            let is_right = answered.all(|(call, result)| result.text.contains(&call.expected));
+            let is_right =
+                answered.all(|(call, result)| call.expected.iter().any(|text| result.text.contains(text)));
             ensure!(
                 is_right && results.len() == step.len(),
                 "wrong results: {:.600}",

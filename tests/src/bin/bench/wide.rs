@@ -54,7 +54,7 @@ pub async fn run(runs: usize) -> Result<()> {
             user.write(format!("src/{}/{number}.md", number / 25), berth_tests::history::markdown(number));
         }
         let arguments = json!({ "path": user.project().join("new.md"), "text": "Written" });
-        let write = Call { tool: "write", arguments, expected: "written".into() };
+        let write = Call { tool: "write", arguments, expected: vec!["written".into()] };
         turn(user, job(vec![vec![write]]), |one| ms(one.step + one.ending)).await
     })
     .await?;
