@@ -13,7 +13,7 @@ use tauri_plugin_opener::OpenerExt;
 use tokio::sync::oneshot;
 
 use crate::notifications::Notifier;
-use crate::{theme, window};
+use crate::{launch, theme, window};
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -28,11 +28,11 @@ pub async fn request(host: State<'_, Host>, request: Request) -> Result<Reply, P
 
 #[tauri::command]
 pub fn subscribe(
-    host: State<'_, Host>,
     current: State<'_, Subscription>,
     window: WebviewWindow,
     channel: Channel<Vec<NumberedEvent>>,
-) {
+) -> Result<(), Box<launch::NotStarted>> {
+    let host = launch::host(window.app_handle())?;
     let mut events = host.subscribe();
     let (mut notifier, mut theme) = (Notifier::default(), host.settings().theme);
     let feed = tauri::async_runtime::spawn(async move {
@@ -51,6 +51,7 @@ pub fn subscribe(
     if let Some(earlier) = current.0.lock().expect("nothing panics under this lock").replace(feed) {
         earlier.abort();
     }
+    Ok(())
 }
 
 #[tauri::command]

@@ -5,6 +5,7 @@
 mod arguments;
 mod commands;
 mod editor;
+mod launch;
 mod menu;
 mod notifications;
 mod theme;
@@ -12,13 +13,10 @@ mod views;
 mod window;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
-use berth_host::{Environment, FrontEnd, Host, Options};
-use berth_protocol::Problem;
+use berth_host::Host;
 use clap::Parser;
 use tauri::{AppHandle, Manager, RunEvent};
-use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 use crate::arguments::Arguments;
 
@@ -41,6 +39,7 @@ fn main() {
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(tauri_plugin_window_state::Builder::new().with_filter(|label| label == window::LABEL).build())
         .plugin(views::plugin())
+        .manage(arguments)
         .manage(commands::Subscription::default())
         .manage(notifications::Wording::default())
         .on_menu_event(|app, choice| window::tell_page(app, "menu-choice", choice.id().as_ref()))
@@ -57,38 +56,13 @@ fn main() {
             notifications::word_notifications,
         ])
         .setup(|app| {
-            match tauri::async_runtime::block_on(start_host(app.handle(), arguments)) {
-                Ok(host) => {
-                    let theme = host.settings().theme;
-                    app.manage(host);
-                    window::create(app.handle(), theme)?;
-                }
-                Err(problem) => give_up(app.handle(), &problem),
-            }
-            Ok(())
+            let settings =
+                launch::host(app.handle()).map_or_else(|failure| failure.settings, |host| host.settings());
+            Ok(window::create(app.handle(), settings.theme)?)
         })
         .build(context)
         .expect("the system's web view starts")
         .run(on_event);
-}
-
-async fn start_host(app: &AppHandle, arguments: Arguments) -> Result<Host, Problem> {
-    let host = Host::start(Options {
-        environment: Environment::from_process(),
-        front_end: FrontEnd::Window { ask_login_shell: !arguments.from_shell },
-        browser: Arc::new(window::SystemBrowser(app.clone())),
-    })?;
-    host.resume(arguments.folder.as_deref(), arguments.flags);
-    Ok(host)
-}
-
-/// Without a host there is no page to show the problem on.
-fn give_up(app: &AppHandle, problem: &Problem) {
-    eprintln!("{problem}");
-    let handle = app.clone();
-    app.dialog().message(&problem.message).title("Berth").kind(MessageDialogKind::Error).show(move |_| {
-        handle.exit(1);
-    });
 }
 
 fn on_event(app: &AppHandle, event: RunEvent) {

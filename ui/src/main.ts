@@ -1,5 +1,4 @@
 import { mount } from "svelte";
-import { toProblem } from "./backend";
 import { useLanguage } from "./i18n/index.svelte";
 import App from "./shell/App.svelte";
 import { app, connect } from "./state/app.svelte";
@@ -14,4 +13,4 @@ async function start() {
 }
 
 // Not awaited here: the lazy parts import this module's chunk, and would wait for it to finish.
-start().catch((error: unknown) => (document.body.textContent = toProblem(error).message));
+start().catch(async (error: unknown) => (await import("./shell/not-started")).showFailure(error));

@@ -15,7 +15,7 @@
       {...name === "cost_usd" ? { min: 0.001, step: "any" } : {}}
       value={app.settings.limits[name]}
       placeholder={name === "steps" || name === "call_seconds" ? undefined : t.rules.noLimit}
-      save={(value) => changeSettings({ limits: { ...app.settings.limits, [name]: value } })}
+      save={(value) => changeSettings({ limits: { [name]: value } })}
     />
   {/each}
 </div>

@@ -1,6 +1,6 @@
 // The host's state, as the window last heard it.
 
-import { subscribe, type Settings, type Snapshot } from "../backend";
+import { subscribe, type Request, type Snapshot } from "../backend";
 import { act, report } from "./notices.svelte";
 import { reduce, type Change } from "./reducer";
 
@@ -56,6 +56,6 @@ export function connect(): Promise<void> {
   });
 }
 
-export function changeSettings(change: Partial<Settings>): Promise<boolean> {
-  return act({ type: "save_settings", settings: { ...app.settings, ...change } });
+export function changeSettings(settings: Extract<Request, { type: "save_settings" }>["settings"]): Promise<boolean> {
+  return act({ type: "save_settings", settings });
 }

@@ -31,14 +31,21 @@ impl TurnControl {
     }
 
     /// Queues a message for the next step. False if the turn is ending: start a new one with it.
-    pub fn join(&self, message: &UserMessage) -> bool {
+    /// `accept` runs only if it is queued, and before the turn can take it.
+    pub fn join<E>(
+        &self,
+        message: &UserMessage,
+        accept: impl FnOnce(&mut UserMessage) -> Result<(), E>,
+    ) -> Result<bool, E> {
         let mut inbox = self.0.inbox.lock();
         if inbox.closed || self.0.stop.is_cancelled() {
-            return false;
+            return Ok(false);
         }
-        inbox.messages.push(message.clone());
+        let mut message = message.clone();
+        accept(&mut message)?;
+        inbox.messages.push(message);
         self.0.arrival.notify_one();
-        true
+        Ok(true)
     }
 
     pub(crate) fn stop_token(&self) -> &CancellationToken {

@@ -12,7 +12,7 @@ use berth_protocol::{
     AgentError, CallDetail, CallOutcome, CallView, ConversationId, Event, Item, ItemBody, ItemId, Problem,
     RunningCall, TurnEnd, TurnView, Usage,
 };
-use berth_store::{Entry, NewItem, Store, StoredMessage};
+use berth_store::{Entry, NewItem, Receipt, Store, StoredMessage};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -25,6 +25,15 @@ use crate::{Front, TurnControl, TurnSetup, UserMessage, transcript};
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(crate) type Stored = StoredMessage<Message>;
+
+/// What new items stand for.
+#[derive(Clone, Copy)]
+enum Place {
+    Next,
+    /// The messages up to this one, as their summary.
+    Covering(ItemId),
+    FromInbox(Receipt),
+}
 
 pub(crate) struct Journal {
     store: Store,
@@ -77,8 +86,9 @@ impl Journal {
 
     /// The model gets the text as it was typed.
     pub fn add_user(&self, message: UserMessage) -> Result<Stored, AgentError> {
+        let place = message.receipt.map_or(Place::Next, Place::FromInbox);
         let (body, message) = message.into_forms();
-        self.add(Some(body), message, None)
+        self.add(Some(body), message, place)
     }
 
     /// Begins a new branch with this message, in place of an earlier one.
@@ -95,7 +105,7 @@ impl Journal {
 
     /// A remark of Berth's own, which only the model sees.
     pub fn add_note(&self, text: String) -> Result<Stored, AgentError> {
-        self.add(None, Message::user(format!("[Note from Berth] {text}")), None)
+        self.add(None, Message::user(format!("[Note from Berth] {text}")), Place::Next)
     }
 
     pub fn add_summary(
@@ -104,7 +114,7 @@ impl Journal {
         message: Message,
         covers_to: ItemId,
     ) -> Result<Stored, AgentError> {
-        let stored = self.add(Some(ItemBody::Summary { text }), message, Some(covers_to))?;
+        let stored = self.add(Some(ItemBody::Summary { text }), message, Place::Covering(covers_to))?;
         Ok(Stored { item: covers_to, ..stored })
     }
 
@@ -137,7 +147,7 @@ impl Journal {
             message: None,
             detail: Some(detail),
         }));
-        let (items, at_ms) = self.append(entries, None)?;
+        let (items, at_ms) = self.append(entries, Place::Next)?;
         for (call, item) in calls.iter_mut().zip(&items[1..]) {
             (call.item, call.at_ms) = (*item, at_ms);
         }
@@ -183,28 +193,24 @@ impl Journal {
             self.add_user(message)?;
         }
         let body = ItemBody::End { end: end.clone(), usage: self.usage() };
-        self.append(vec![Entry { body: Some(&body), ..Entry::default() }], None).map(drop)
+        self.append(vec![Entry { body: Some(&body), ..Entry::default() }], Place::Next).map(drop)
     }
 
-    fn add(
-        &self,
-        body: Option<ItemBody>,
-        message: Message,
-        covers_to: Option<ItemId>,
-    ) -> Result<Stored, AgentError> {
+    fn add(&self, body: Option<ItemBody>, message: Message, place: Place) -> Result<Stored, AgentError> {
         let body = body.masked(&self.secrets());
         let entry = Entry { body: body.as_ref(), message: Some(encode(&message)), detail: None };
-        Ok(Stored { item: self.append(vec![entry], covers_to)?.0[0], message })
+        Ok(Stored { item: self.append(vec![entry], place)?.0[0], message })
     }
 
-    fn append(
-        &self,
-        entries: Vec<Entry>,
-        covers_to: Option<ItemId>,
-    ) -> Result<(Vec<ItemId>, u64), AgentError> {
+    fn append(&self, entries: Vec<Entry>, place: Place) -> Result<(Vec<ItemId>, u64), AgentError> {
         let at_ms = now_ms();
+        let covers_to = if let Place::Covering(item) = place { Some(item) } else { None };
         let items: Vec<NewItem> = entries.into_iter().map(|entry| NewItem { entry, covers_to }).collect();
-        let ids = self.store.append(&self.conversation, &self.trace_id, at_ms, &items)?;
+        let (store, conversation, turn) = (&self.store, &self.conversation, &self.trace_id);
+        let ids = match place {
+            Place::FromInbox(receipt) => store.append_accepted(receipt, conversation, turn, at_ms, &items)?,
+            _ => store.append(conversation, turn, at_ms, &items)?,
+        };
         for (id, item) in ids.iter().zip(items) {
             if let Some(body) = item.entry.body {
                 self.emit_item(Item { id: *id, turn: self.trace_id.clone(), at_ms, body: body.clone() });

@@ -2,10 +2,13 @@
 
 use berth_config::Secrets;
 use berth_llm::{Message, Part};
-use berth_protocol::{Attachment, AttachmentLabel, ComposeError, ItemBody, ItemId, Problem};
-use berth_store::Store;
+use berth_platform::now_ms;
+use berth_protocol::{AgentError, Attachment, AttachmentLabel, ComposeError, ItemBody, ItemId, Problem};
+use berth_store::{Receipt, Store};
 
 use crate::attachments::{MAX_ATTACHMENTS, to_part};
+use crate::journal::encode;
+use crate::masking::Mask;
 
 #[derive(Clone, Default)]
 pub struct UserMessage {
@@ -15,6 +18,7 @@ pub struct UserMessage {
     /// The message that this is a new version of.
     pub replaces: Option<ItemId>,
     attachments: Vec<(AttachmentLabel, Part)>,
+    pub(crate) receipt: Option<Receipt>,
 }
 
 impl From<String> for UserMessage {
@@ -44,7 +48,18 @@ impl UserMessage {
         let mut parts = parts.into_iter();
         let Some(Part::Text { text }) = parts.next() else { return Err(ComposeError::NoSuchMessage.into()) };
         let attachments = labels.into_iter().zip(parts).collect();
-        Ok(Self { text, attachments, replaces: Some(item), wait_for_servers: false })
+        Ok(Self { text, attachments, replaces: Some(item), ..Self::default() })
+    }
+
+    /// Stores it, so that it is not lost if the process dies before its turn takes it up.
+    pub fn accept(&mut self, store: &Store, conversation: &str, secrets: &Secrets) -> Result<(), AgentError> {
+        // An edit begins a branch, and until it has, the message that it replaces is still there.
+        if self.replaces.is_none() {
+            let (body, message) = self.clone().into_forms();
+            self.receipt =
+                Some(store.accept(conversation, now_ms(), &body.masked(secrets), &encode(&message))?);
+        }
+        Ok(())
     }
 
     pub fn into_image(self, position: usize) -> Option<Attachment> {

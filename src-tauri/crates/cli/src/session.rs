@@ -21,6 +21,7 @@ pub async fn with_host(
         front_end: FrontEnd::Headless(headless),
         browser: Arc::new(SystemBrowser { opens_browser }),
     })?;
+    host.history_set_aside().into_iter().for_each(terminal::note);
     let run = async {
         host.open(Some(folder), Some(flags)).await?;
         if let Some(problem) = host.bad_explicit_config() {

@@ -46,6 +46,7 @@ pub use load::{Loaded, Plan, Server, load, set_options, set_variable};
 pub use model_import::{dismiss_model_import, import_model};
 pub use pins::{LaunchPins, Package, Record, Registry, ToolPolicy};
 pub use project::Project;
+pub use redact::secrets_of_address;
 pub use sandbox::share_registry_settings;
 pub use secrets::Secrets;
 pub use settings::{load_settings, save_settings};

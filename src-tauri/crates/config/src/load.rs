@@ -70,7 +70,9 @@ pub fn load(inputs: &Inputs) -> Loaded {
     let (context, home) = (Context::new(inputs), inputs.home);
     let mut loaded = Loaded {
         problems: context.problems.clone(),
-        secrets: secrets_of_variables(context.variables.home_file()),
+        secrets: secrets_of_variables(context.variables.home_file())
+            // Every server and shell is given these, and the address of a proxy or a mirror may hold a password.
+            .merge(&secrets_of_variables(&inputs.environment.for_child())),
         watched: vec![home.config_toml(), home.env_file(), home.settings_file(), Switches::path(home)],
         ..Loaded::default()
     };

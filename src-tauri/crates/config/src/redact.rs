@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use berth_platform::Environment;
 use serde_json::Value;
 
@@ -74,15 +75,26 @@ fn assignment_spans(text: &str) -> Vec<(&str, Range<usize>)> {
 /// The password of an address, and the secrets of its query. The address may still hold `${VARIABLES}`.
 fn url_spans(text: &str) -> Vec<(&str, Range<usize>)> {
     let Some(start) = text.find("://").map(|scheme_end| scheme_end + 3) else { return Vec::new() };
-    let authority = text[start..].split(['/', '?', '#', '\\', ' ']).next().unwrap_or_default();
-    let password =
-        authority.rfind('@').and_then(|end| Some(start + authority[..end].find(':')? + 1..start + end));
+    let password = user_info(text).and_then(|info| {
+        let (user, password) = info.split_once(':').unwrap_or((info, ""));
+        if !matches!(password, "" | "x-oauth-basic") {
+            return Some(start + user.len() + 1..start + info.len());
+        }
+        // Some services take a token in place of the user. A name with a dot may pose as a host, so it shows.
+        (user.len() >= SHORTEST_SOUGHT && !user.contains('.')).then_some(start..start + user.len())
+    });
     let query = text[start..].find('?').map_or(text.len(), |mark| start + mark + 1)..text.len();
     let parameters = parts(text, query, &['&', '#', ' ']).filter_map(|part| {
         let (name, value) = text[part.clone()].split_once('=')?;
         is_secret_name(name).then(|| (name, part.end - value.len()..part.end))
     });
     password.map(|range| ("password", range)).into_iter().chain(parameters).collect()
+}
+
+/// What stands between `://` and `@`.
+fn user_info(text: &str) -> Option<&str> {
+    let authority = text.split_once("://")?.1.split(['/', '?', '#', '\\', ' ']).next()?;
+    Some(authority.rsplit_once('@')?.0)
 }
 
 fn parts<'a>(
@@ -195,9 +207,29 @@ pub(crate) fn secrets_of_variables(variables: &Environment) -> Secrets {
     variables.iter().flat_map(|(name, value)| sought(name, value)).collect()
 }
 
+pub fn secrets_of_address(address: &str) -> Secrets {
+    sought("", address).into_iter().collect()
+}
+
 fn sought(name: &str, text: &str) -> Vec<(String, String)> {
-    let long = spans(name, text)
+    let mut found: Vec<(String, String)> = spans(name, text)
         .into_iter()
-        .filter(|(_, range)| text[range.clone()].chars().count() >= SHORTEST_SOUGHT);
-    long.map(|(name, range)| (name.trim_start_matches('-').to_owned(), text[range].to_owned())).collect()
+        .filter(|(_, range)| text[range.clone()].chars().count() >= SHORTEST_SOUGHT)
+        .map(|(name, range)| (name.trim_start_matches('-').to_owned(), text[range].to_owned()))
+        .collect();
+    if found.is_empty() || !text.contains("://") {
+        return found;
+    }
+    // A server gets the parts of an address decoded, and its user and password as one Basic header.
+    found.extend(found.clone().into_iter().map(|(name, value)| (name, decoded(&value))));
+    if let Some(info) = user_info(text) {
+        let pair = decoded(info) + if info.contains(':') { "" } else { ":" };
+        found.push(("password".into(), BASE64_STANDARD_NO_PAD.encode(pair)));
+    }
+    found
+}
+
+fn decoded(text: &str) -> String {
+    let whole = text.replace('+', "%2B").replace('=', "%3D").replace('&', "%26");
+    url::form_urlencoded::parse(whole.as_bytes()).map(|(text, _)| text).collect()
 }

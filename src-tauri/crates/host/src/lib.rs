@@ -79,8 +79,9 @@ impl Host {
     pub fn start(options: Options) -> Result<Self> {
         let home = Home::locate(&options.environment)?;
         home.create()?;
-        let debug_log = debug_log::start(&home, &options.environment)?;
         let store = Store::open(&home.database())?;
+        // It can be started only once, and a window tries again after a failure.
+        let debug_log = debug_log::start(&home, &options.environment)?;
         // A fault in the file is reported when it is read again, with the user's other files.
         let settings = berth_config::load_settings(&home).unwrap_or_default();
         Ok(Self(Arc::new(Shared {
@@ -110,6 +111,11 @@ impl Host {
         if let Some(surroundings) = self.0.surroundings.get() {
             surroundings.auth.shutdown().await;
         }
+    }
+
+    /// Says so if this launch set a damaged history aside. A window is told by [`Self::resume`].
+    pub fn history_set_aside(&self) -> Option<Problem> {
+        self.0.store.just_set_aside().map(Problem::from)
     }
 
     pub fn debug_log(&self) -> Option<&Path> {
@@ -142,6 +148,14 @@ impl Host {
         };
         self.0.surroundings.get_or_init(find).await
     }
+}
+
+/// The user's settings, or else the defaults, for a front end whose host did not start.
+pub fn saved_settings(environment: &Environment) -> berth_protocol::Settings {
+    Home::locate(environment)
+        .ok()
+        .and_then(|home| berth_config::load_settings(&home).ok())
+        .unwrap_or_default()
 }
 
 /// For files and the keychain, which may wait for another process or for the user.

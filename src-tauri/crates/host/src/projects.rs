@@ -29,6 +29,10 @@ impl Host {
         let flags = Flags::from(flags);
         // Trust is given to the folder named with the flag, and to no other.
         self.0.state.lock().launch_flags = Flags { trust_project_mcp: false, ..flags.clone() };
+        match self.0.store.take_set_aside() {
+            Ok(None) => {}
+            Ok(Some(problem)) | Err(problem) => self.report(problem),
+        }
         let remembered = |key| self.0.store.get_state(key).map_err(|error| self.report(error)).ok().flatten();
         let (last_project, last_conversation) = (remembered(LAST_PROJECT), remembered(LAST_CONVERSATION));
 

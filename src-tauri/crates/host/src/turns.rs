@@ -44,7 +44,7 @@ impl Host {
     pub(crate) async fn send(
         &self,
         conversation: Option<ConversationId>,
-        message: Option<UserMessage>,
+        mut message: Option<UserMessage>,
     ) -> Result<ConversationId> {
         match &message {
             Some(message) if message.is_empty() => return Err(HostError::MessageEmpty.into()),
@@ -64,6 +64,9 @@ impl Host {
         let recorder = TurnRecorder::new(self, &ready.open);
         let setup = self.set_up(ready, recorder.clone(), conversation.as_deref(), &gist).await?;
         let id = setup.conversation.id.clone();
+        if let Some(message) = &mut message {
+            message.accept(&setup.store, &id, &setup.secrets)?;
+        }
         self.register(&setup, conversation.is_none())?;
 
         let ending = Ending { host: self.clone(), conversation: id.clone() };
@@ -83,14 +86,17 @@ impl Host {
 
     /// Hands the message to the conversation's turn. False if it has none, or once one that was ending has ended.
     async fn join(&self, conversation: &str, message: Option<&UserMessage>) -> Result<bool> {
-        let over = match self.0.state.lock().turns.get(conversation) {
-            None => return Ok(false),
-            Some(_) if message.is_some_and(|message| message.replaces.is_some()) => {
-                return Err(ComposeError::TurnRunning.into());
-            }
-            Some(turn) if message.is_none_or(|message| turn.control.join(message)) => return Ok(true),
-            Some(turn) => turn.over.clone(),
-        };
+        let running =
+            self.0.state.lock().turns.get(conversation).map(|turn| (turn.control.clone(), turn.over.clone()));
+        let Some((control, over)) = running else { return Ok(false) };
+        let Some(message) = message else { return Ok(true) };
+        if message.replaces.is_some() {
+            return Err(ComposeError::TurnRunning.into());
+        }
+        let secrets = self.secrets();
+        if control.join(message, |message| message.accept(&self.0.store, conversation, &secrets))? {
+            return Ok(true);
+        }
         over.cancelled().await;
         Ok(false)
     }

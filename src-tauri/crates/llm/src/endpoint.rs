@@ -64,6 +64,7 @@ impl Endpoint {
 
     pub fn secrets(&self) -> Secrets {
         key_secrets(&self.provider, self.key.as_ref())
+            .merge(&berth_config::secrets_of_address(self.address.as_str()))
     }
 
     pub fn shown_address(&self) -> String {

@@ -3,6 +3,11 @@
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const UNFINISHED: &str = ".berth-";
+/// Far longer than a write takes.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -38,8 +43,11 @@ pub fn write_atomic(path: &Path, bytes: &[u8], access: Access) -> io::Result<()>
     if access == Access::Usual && existing.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut file =
-        builder.prefix(".berth-").tempfile_in(path.parent().ok_or(io::ErrorKind::IsADirectory)?)?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    if access == Access::Private {
+        remove_abandoned(folder);
+    }
+    let mut file = builder.prefix(UNFINISHED).tempfile_in(folder)?;
     file.write_all(bytes)?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
@@ -47,6 +55,20 @@ pub fn write_atomic(path: &Path, bytes: &[u8], access: Access) -> io::Result<()>
     file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
+}
+
+/// Removes what [`write_atomic`] left when its process was killed, which may be a copy of a token.
+pub fn remove_abandoned(folder: &Path) {
+    let is_old = |entry: &fs::DirEntry| {
+        let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+        age.is_some_and(|age| age > ABANDONED_AFTER)
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) && is_old(&entry) {
+            // Another process may have been quicker.
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Unlike `canonicalize`, this also follows a link whose target does not exist yet.

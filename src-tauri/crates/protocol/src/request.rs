@@ -8,7 +8,7 @@ use crate::{
     Answer, CallDetail, ChangesReply, ChangesRequest, ComposeReply, ComposeRequest, ConversationId,
     EditingReply, EditingRequest, ExportFormat, ExtrasReply, ExtrasRequest, HistoryReply, HistoryRequest,
     ItemId, LocalProvider, LogLine, Page, PinReply, PinRequest, ProviderDraft, QuestionId, Rule, RuleId,
-    SavedApproval, SavedTrust, Settings, SignInMethod, ToolHit, ToolOutput, ToolView, TrustAnswer,
+    SavedApproval, SavedTrust, SignInMethod, ToolHit, ToolOutput, ToolView, TrustAnswer,
 };
 
 /// Each is answered with `Reply::Done` unless it names a reply. It has no `Debug`, because some carry secrets.
@@ -134,8 +134,10 @@ pub enum Request {
     RemoveRule {
         id: RuleId,
     },
+    /// Has only the settings that change, so that it cannot undo a change that its sender has yet to hear of.
     SaveSettings {
-        settings: Settings,
+        #[ts(type = "Partial<Omit<Settings, 'limits'>> & { limits?: Partial<Limits> }")]
+        settings: Value,
     },
 
     SaveProvider {

@@ -11,7 +11,7 @@ use berth_protocol::AgentError;
 use rusqlite::{OptionalExtension, TransactionBehavior};
 use tempfile::NamedTempFile;
 
-use crate::{Result, Store};
+use crate::{Result, Store, inbox};
 
 /// The right to write to a conversation, until it is dropped.
 pub struct Claim {
@@ -38,6 +38,7 @@ impl Store {
             let file = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(&folder)?;
             file.as_file().lock()?;
             transaction.execute("UPDATE conversations SET holder = ? WHERE id = ?", [&name, conversation])?;
+            inbox::take_over(&transaction, conversation)?;
             transaction.commit()?;
             Ok(Claim { _file: file })
         })

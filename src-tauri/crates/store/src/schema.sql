@@ -39,6 +39,15 @@ CREATE TABLE items (
 CREATE INDEX items_by_conversation ON items (conversation, aside_after);
 CREATE INDEX summaries ON items (conversation) WHERE covers_to IS NOT NULL;
 
+-- Messages that have been accepted and are not yet items.
+CREATE TABLE inbox (
+    id INTEGER PRIMARY KEY,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    at_ms INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    message TEXT NOT NULL
+) STRICT;
+
 -- The tokens of messages, by item id, and of each one's project. The text itself is only in `items`.
 CREATE VIRTUAL TABLE search USING fts5 (words, place, content = '', contentless_delete = 1, tokenize = 'ascii');
 -- Its one row is the last item that the index has dealt with.

@@ -100,18 +100,13 @@ fn several_openers_can_make_and_write_one_database_at_once() {
 }
 
 #[test]
-fn a_damaged_or_newer_database_is_refused_and_left_alone() {
+fn a_newer_database_is_refused_and_left_alone() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("berth.db");
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
     let newer = fs::read(&path).unwrap();
     assert!(matches!(open(&folder), Err(AgentError::HistoryTooNew { .. })));
     assert_eq!(fs::read(&path).unwrap(), newer);
-
-    let garbage = "not a database\n".repeat(500);
-    fs::write(&path, &garbage).unwrap();
-    assert!(matches!(open(&folder), Err(AgentError::HistoryDamaged { .. })));
-    assert_eq!(fs::read_to_string(&path).unwrap(), garbage);
 }
 
 #[test]

@@ -19,6 +19,7 @@ export const common = {
 };
 
 export const shell = {
+  notStarted: "Berth could not start",
   sidebar: "Sidebar",
   switchProject: "Switch project",
   noProject: "No project",

@@ -19,6 +19,7 @@ export const common: Dictionary["common"] = {
 };
 
 export const shell: Dictionary["shell"] = {
+  notStarted: "Berth 无法启动",
   sidebar: "侧边栏",
   switchProject: "切换项目",
   noProject: "未打开项目",

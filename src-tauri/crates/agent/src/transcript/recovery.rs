@@ -10,7 +10,7 @@ use crate::limits::add_usage;
 
 /// Leaves the conversation alone while a live process holds it.
 pub(super) fn recover_if_abandoned(store: &Store, conversation: &str) -> Result<(), AgentError> {
-    if unfinished(store, conversation)?.is_none() {
+    if unfinished(store, conversation)?.is_none() && !store.has_inbox(conversation)? {
         return Ok(());
     }
     match store.claim(conversation) {

@@ -162,9 +162,13 @@ impl Credentials {
         }
     }
 
+    /// The tokens and client secrets that this process has held.
+    pub(crate) fn secrets(&self) -> berth_config::Secrets {
+        self.shared.secrets.lock().clone()
+    }
+
     pub(super) fn web(&self) -> Result<Web> {
-        let secrets = self.shared.secrets.lock().merge(self.launch.secrets());
-        Web::new(self.target(), &self.shared.environment, secrets)
+        Web::new(self.target(), &self.shared.environment, self.secrets().merge(self.launch.secrets()))
     }
 
     pub(super) async fn record(&self) -> Result<Arc<Record>> {

@@ -68,6 +68,8 @@ impl Credentials {
             Some(_) if self.shared.closing.is_cancelled() => return Err(SignInError::SignInCancelled),
             Some(_) => {}
         }
+        // On a full disk the old token would be spent and the new one lost, so the disk is tried first.
+        locked.write(&record)?;
         let web = self.web()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| super::web::unreachable(&self.target().url, &error))?;

@@ -226,6 +226,7 @@ impl Locked<'_> {
     pub fn delete(&self) -> Result<()> {
         remove_file(&self.store.sealed)?;
         remove_file(&self.store.plain)?;
+        self.store.files().iter().filter_map(|file| file.parent()).for_each(files::remove_abandoned);
         *self.store.held.lock() = None;
         Ok(())
     }

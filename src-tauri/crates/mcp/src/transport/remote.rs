@@ -130,8 +130,10 @@ impl Remote {
     }
 
     fn mask(&self, token: &SecretString) {
+        // A server that issues its own tokens can echo the refresh token too.
+        let held = self.credentials.as_ref().map(Credentials::secrets).unwrap_or_default();
         let mut secrets = self.log.secrets().write();
-        *secrets = secrets.with("access_token", token.expose_secret());
+        *secrets = secrets.merge(&held).with("access_token", token.expose_secret());
     }
 
     fn failure(&self, error: reqwest::Error) -> ServerError {

@@ -5,9 +5,13 @@ use ts_rs::TS;
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum AgentError {
     #[error(
-        "The history in {path} is damaged ({detail}). Berth has left it as it is. Restore it from a backup, or move it away to start a new one."
+        "The history in {path} is damaged ({detail}). Quit Berth everywhere and start it again. It then checks the file, and sets it aside if it cannot be used."
     )]
     HistoryDamaged { path: String, detail: String },
+    #[error(
+        "The history was damaged, so Berth has started a new one. The old one is kept as {path}. Check your approval rules in Settings, since they were in it too."
+    )]
+    HistorySetAside { path: String },
     #[error("The history in {path} was written by a newer version of Berth. Update Berth to open it.")]
     HistoryTooNew { path: String },
     #[error(

@@ -3,7 +3,9 @@ import type { Wording } from "./wording";
 
 export const agent: Wording<AgentError> = {
   history_damaged: ({ path, detail }) =>
-    `${path} 中的历史记录已损坏（${detail}）。Berth 未作改动。请从备份恢复，或把它移走以重新开始。`,
+    `${path} 中的历史记录已损坏（${detail}）。请退出所有 Berth 后重新启动，届时会检查该文件；若无法使用，会将其另存。`,
+  history_set_aside: ({ path }) =>
+    `历史记录已损坏，Berth 已新建一份。旧文件保留为 ${path}。审批规则也存放在其中，请到“设置”中检查。`,
   history_too_new: ({ path }) => `${path} 中的历史记录由更新版本的 Berth 写入。请升级 Berth 后再打开。`,
   history_unusable: ({ path, detail }) =>
     `Berth 无法使用 ${path} 中的历史记录：${detail}。请检查磁盘剩余空间和文件夹权限。`,
