@@ -74,7 +74,7 @@ impl Login {
     }
 }
 
-async fn log_in(sandbox: &Sandbox) -> Finished {
+pub async fn log_in(sandbox: &Sandbox) -> Finished {
     let mut login = Login::start(sandbox);
     Browser::default().visit(&login.address().await).await;
     login.end().await
@@ -99,7 +99,7 @@ fn assert_fails_with(finished: Finished, words: &str) {
     assert!(finished.to_string().contains(words), "no {words:?} in\n{finished}");
 }
 
-fn files_under(folder: &Path) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
