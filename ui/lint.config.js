@@ -11,6 +11,7 @@ export default [
   ...svelte.configs.recommended,
   { ignores: ["ui/src/**"], languageOptions: { globals: globals.node } },
   { files: ["ui/src/**", "tests/bench/page.js"], languageOptions: { globals: globals.browser } },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   { files: ["**/*.svelte", "**/*.svelte.ts"], languageOptions: { parserOptions: { parser: typescript.parser } } },
   {
     files: ["ui/src/**"],

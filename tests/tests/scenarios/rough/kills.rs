@@ -17,6 +17,7 @@ use crate::sign_in::{files_under, log_in};
 use crate::window::composer;
 
 const WINDOW_LIFE: Duration = Duration::from_millis(1500);
+const SERVERS: usize = 199;
 
 /// Each goes first to its end, to show how long it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +58,7 @@ async fn a_kill_at_any_moment_loses_nothing_and_repeats_nothing() {
     log_in(&user).await.success();
     user.run(&["-n", "The first", "--allow-tool", "*"]).await.success();
 
-    let many = project_with_servers(&user, 5 * wanted + 50);
+    let many = project_with_servers(&user, SERVERS);
     let (items, messages, approvals, rules, durations, kills) = Default::default();
     let mut victim = Victim {
         user,
@@ -139,6 +140,18 @@ async fn a_kill_at_any_moment_loses_nothing_and_repeats_nothing() {
     );
 }
 
+#[tokio::test]
+async fn signing_out_removes_the_copy_of_a_token_that_a_killed_write_left() {
+    let (user, service) = (Sandbox::new(), Service::mock().await);
+    user.user_servers(json!({ "demo": { "url": service.url() } }));
+    log_in(&user).await.success();
+    let [old, fresh] = ["old", "fresh"]
+        .map(|name| user.write(user.home().join(format!(".state/mcp-tokens/.berth-{name}")), "{"));
+    fs::File::open(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    user.run(&["mcp", "logout", "demo"]).await.success();
+    assert!(!old.exists() && fresh.exists(), "only one that no process can still be writing goes");
+}
+
 impl Victim {
     fn moment_within(&self, span: Duration) -> Duration {
         let mut hasher = DefaultHasher::new();
@@ -169,7 +182,7 @@ impl Victim {
     }
 
     async fn approval(&mut self) {
-        let (project, name) = (self.many.clone(), format!("s{}", self.round));
+        let (project, name) = (self.many.clone(), format!("s{}", self.round % SERVERS));
         let run = self.run_and_kill(Work::Approval, &[&project, "mcp", "approve", &name, "--yes"]).await;
         self.approvals.extend(run.stderr.contains("Approved").then_some(name));
     }

@@ -23,7 +23,8 @@ pub fn rule(effect: &str, tool: &str) -> Value {
 /// Takes the events for [`heard`], from a new snapshot on. The page no longer gets them.
 pub async fn listen(window: &Window<'_>) {
     let script = "window.heard = [];
-        const hear = ({ message = [] }) => heard.push(...message.map(({ event }) => event));
+        const events = (batch) => (typeof batch === 'string' ? JSON.parse(batch) : batch).map(({ event }) => event);
+        const hear = ({ message = [] }) => heard.push(...events(message));
         const channel = `__CHANNEL__:${__TAURI_INTERNALS__.transformCallback(hear)}`;
         return __TAURI_INTERNALS__.invoke('subscribe', { channel })";
     window.evaluate(script).await;

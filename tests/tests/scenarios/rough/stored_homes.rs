@@ -16,7 +16,7 @@ use super::page::{listen, request, rule, run_turn};
 use super::{Disk, copy_of, has_own_mounts, texts};
 use crate::sign_in::{files_under, log_in};
 use crate::turn::stage::assert_has;
-use crate::window::{composer, said, send, wait_for_answer};
+use crate::window::{said, send, wait_for_answer};
 
 const HOMES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/homes");
 // Records are named after hashes of paths and addresses, so these are the same on every machine.
@@ -150,7 +150,7 @@ async fn store_a_home() {
     user.run(&[SHOP, "mcp", "approve", "notes", "--yes"]).await.success();
 
     let window = desktop.open(&user, &[SHOP]).await;
-    window.find(composer()).await;
+    window.find(role("heading", "Welcome to Berth")).await;
     listen(&window).await;
     for change in [
         json!({ "type": "save_settings", "settings": { "theme": "dark", "limits": { "steps": 12 } } }),

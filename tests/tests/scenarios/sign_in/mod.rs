@@ -120,7 +120,7 @@ fn record(sandbox: &Sandbox) -> Value {
 /// Does to the record what an hour's wait would.
 fn age_record(sandbox: &Sandbox, seconds_left: i64) {
     let mut record = record(sandbox);
-    record["expires_at"] = json!(berth_platform::now_ms() as i64 / 1000 + seconds_left);
+    record["expires_at"] = json!((berth_platform::now_ms() as i64 / 1000 + seconds_left) as f64);
     sandbox.write(record_file(sandbox).unwrap(), record.to_string());
 }
 
