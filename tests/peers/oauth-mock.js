@@ -50,6 +50,10 @@ function issue(grant) {
 
 async function grant(form, resource) {
   const refuse = (error, error_description) => [400, { error, error_description }];
+  if (form.grant_type === 'refresh_token') {
+    seen.refreshes += 1;
+    if (switches.refreshAnswer) return switches.refreshAnswer;
+  }
   const client = clients.get(form.client_id);
   if (!client || client.client_secret !== form.client_secret) return [401, { error: 'invalid_client' }];
   if (form.resource !== (switches.refusesResource ? undefined : resource)) return refuse('invalid_target');
@@ -62,8 +66,6 @@ async function grant(form, resource) {
     return right ? issue(asked) : refuse('invalid_grant');
   }
   if (form.grant_type === 'refresh_token') {
-    seen.refreshes += 1;
-    if (switches.refreshAnswer) return switches.refreshAnswer;
     const earlier = refreshTokens.get(form.refresh_token);
     if (earlier?.spent) ACTIONS.endGrants();
     if (!earlier || earlier.spent) return refuse('invalid_grant', `${form.refresh_token} was revoked`);

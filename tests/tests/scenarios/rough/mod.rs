@@ -5,7 +5,6 @@ mod disk;
 mod kills;
 mod page;
 mod secrets;
-mod stored_homes;
 mod together;
 
 use std::path::{Path, PathBuf};

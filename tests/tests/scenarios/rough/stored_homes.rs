@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use berth_tests::model::{Role, Say, ScriptedModel};
+use berth_tests::model::{Options, Role, Say, ScriptedModel};
 use berth_tests::peers;
 use berth_tests::sandbox::Sandbox;
 use berth_tests::sign_in::Service;
@@ -24,14 +24,15 @@ const ROOT: &str = "/srv";
 const HOME: &str = "/srv/home";
 const SHOP: &str = "/srv/shop";
 const DATABASE: &str = "/srv/home/berth/berth.db";
-const PORT: u16 = 19_417;
+const SERVER_PORT: u16 = 19_417;
+const MODEL_PORT: u16 = 19_418;
 const PIXEL: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 async fn set_up() -> (Sandbox, Desktop, ScriptedModel, Service) {
     let mut user = Sandbox::new();
     let desktop = Desktop::start(&mut user).await;
-    let model = ScriptedModel::start(|seen| {
+    let model = ScriptedModel::start_with(Options { port: MODEL_PORT, ..Options::default() }, |seen| {
         let order = seen.last_user_text().lines().next().unwrap();
         match seen.messages.last().unwrap().role {
             Role::Tool => Say::text(format!("Ordered {order}.")),
@@ -45,7 +46,7 @@ async fn set_up() -> (Sandbox, Desktop, ScriptedModel, Service) {
     user.set_env("DEEPAGENTS_HOME", HOME);
     user.set_env("DEEPSEEK_BASE_URL", model.base_url());
     user.add_program("node", &format!("exec {} \"$@\"", peers::node().display()));
-    (user, desktop, model, Service { peer: peers::script("oauth-mock.js").serve_on(PORT).await })
+    (user, desktop, model, Service { peer: peers::script("oauth-mock.js").serve_on(SERVER_PORT).await })
 }
 
 fn columns(database: &Path, user: &Sandbox) -> Vec<String> {
