@@ -108,6 +108,13 @@ fn obstacle(
     if present.contains(&id) {
         return Err(name_taken(&foreign.name, file));
     }
+    // Another client may allow deeper nesting, and one such entry would fail all that are imported with it.
+    let placed = format!(
+        "{}{}",
+        "\n".repeat(foreign.line.saturating_sub(1) as usize),
+        json!({ "mcpServers": { &id: foreign.entry } })
+    );
+    source::parse(path, scope, &placed)?;
     check(&Declared {
         name: foreign.name.clone(),
         id,

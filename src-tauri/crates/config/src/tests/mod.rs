@@ -3,6 +3,7 @@
 mod cards;
 mod entries;
 mod files;
+mod fuzz;
 mod pins;
 mod properties;
 mod storage;

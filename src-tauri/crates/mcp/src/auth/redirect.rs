@@ -53,7 +53,8 @@ impl Redirect {
             text.split_once('?').filter(|(start, _)| !start.contains('=')).map_or(&*text, |parts| parts.1);
         let query = query.split('#').next()?.trim_end_matches(['"', '\'', '>']);
         let query: HashMap<_, _> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
-        (query.contains_key("code") || query.contains_key("error")).then_some(Self { query, page: None })
+        let has_code = query.get("code").is_some_and(|code| !code.is_empty());
+        (has_code || query.contains_key("error")).then_some(Self { query, page: None })
     }
 
     /// An error's text is believed only after `state` and `iss` have shown where it came from.
@@ -157,22 +158,52 @@ async fn answer(State(redirects): State<mpsc::Sender<Redirect>>, RawQuery(query)
 
 #[cfg(test)]
 mod tests {
+    use berth_fuzz::{mutated_text, seeded};
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     #[test]
     fn text_without_an_answer_is_no_redirect() {
-        for text in ["", "hello", "https://login.example/authorize?response_type=code&state=s", "state=s"] {
+        for text in
+            ["", "hello", "https://login.example/authorize?response_type=code&state=s", "state=s&code="]
+        {
             assert!(Redirect::parse(text).is_none(), "{text}");
         }
     }
 
+    const CALLBACKS: &[&str] = &[
+        "http://localhost:3118/callback?code=a%2Fb&state=s3cret&iss=https%3A%2F%2Flogin.example",
+        "state=s3cret&error=access_denied&error_description=No+thanks%0A%1B&iss=https://login.example",
+        "<localhost:3118/callback?state=other&code=c#state=s3cret>",
+    ];
+
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
+        #![proptest_config(seeded())]
+
+        /// No code is taken, and no error's text is shown, without the state and the issuer.
+        #[test]
+        fn fuzz_callbacks(text in mutated_text(CALLBACKS)) {
+            let other = [("authorization_response_iss_parameter_supported".to_owned(), true.into())];
+            let issuer = "https://login.example";
+            let metadata = Metadata { issuer: issuer.into(), other: other.into_iter().collect(), ..Metadata::default() };
+            let Some(redirect) = Redirect::parse(&text) else { return Ok(()) };
+            let read = redirect.code("s3cret", &metadata, &Url::parse(issuer).unwrap(), &Secrets::default());
+
+            let bare: String = text.split_whitespace().collect();
+            let values: Vec<_> = bare.split(['?', '#']).flat_map(|part| {
+                form_urlencoded::parse(part.trim_end_matches(['"', '\'', '>']).as_bytes()).into_owned()
+            }).collect();
+            let has = |key: &str, value: &str| values.contains(&(key.to_owned(), value.to_owned()));
+            match read {
+                Ok(code) => prop_assert!(!code.is_empty() && has("state", "s3cret") && has("iss", issuer)),
+                Err(SignInError::SignInStateMismatch) => {}
+                Err(error) => {
+                    let shown = error.to_string();
+                    prop_assert!(has("state", "s3cret") && !shown.contains(char::is_control) && shown.len() < 2000, "{}", shown);
+                }
+            }
+        }
 
         #[test]
         fn a_pasted_address_gives_its_code_however_it_was_copied(code in "\\PC{1,40}", cut in 0..40_usize) {

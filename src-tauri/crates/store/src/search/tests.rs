@@ -107,3 +107,30 @@ proptest! {
         prop_assert_eq!(found(&store, &word).len(), 1);
     }
 }
+
+const TEXTS: &[&str] = &[
+    "徐州站附近的酒店，有 Wi-Fi。",
+    "A hotel\nnear \"ＭＥ\" read_file(İstanbul) 12.5",
+    "ホテル “酒 店” AND NEAR(a b)* -x: ΟΔΟΣ",
+];
+
+proptest! {
+    #![proptest_config(berth_fuzz::seeded())]
+
+    /// SQLite takes any query, and agrees with our own reading. Any of a text's tokens finds it.
+    #[test]
+    fn fuzz_history_search(text in berth_fuzz::mutated_text(TEXTS), other in berth_fuzz::mutated_text(TEXTS)) {
+        let (_folder, store, chat) = fresh();
+        let item = say(&store, &chat, &text, None);
+        let own: Vec<_> = super::tokens::Tokens::of(&text).map(|token| &text[token]).filter(|token| !token.is_empty()).take(30).collect();
+        let pieces = other.split(' ').chain(text.split(' ')).take(20).chain([&other[..], &text[..]]);
+        for typed in own.iter().copied().chain(pieces) {
+            let Ok(query) = Query::parse(typed) else { continue };
+            let is_found = search(&store, typed, Scope::Everywhere).iter().any(|hit| hit.item == Some(item));
+            let excerpt = query.excerpt(&text);
+            prop_assert_eq!(is_found, excerpt.is_some(), "{}", typed);
+            prop_assert!(is_found || !own.contains(&typed), "{}", typed);
+            prop_assert!(excerpt.is_none_or(|parts| parts.iter().any(|part| part.matched)), "{}", typed);
+        }
+    }
+}

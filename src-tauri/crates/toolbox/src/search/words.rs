@@ -91,3 +91,45 @@ fn chinese_words<'a>(run: &'a str, lexicon: &Lexicon, found: &mut impl FnMut(Wor
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use berth_fuzz::{mutated_text, seeded};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const TEXTS: &[&str] = &[
+        "getHTTPStatus of URLs, in GitHub's repo_v2",
+        "查询数据库里的酒店，和PDF文件。",
+        "ホテルÉtéStraße 12.5km dying skies",
+    ];
+
+    static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::new);
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        /// Every letter is in a word, in order, and no word holds anything else.
+        #[test]
+        fn fuzz_tool_search(text in mutated_text(TEXTS)) {
+            let (mut spelled, mut paired) = (String::new(), String::new());
+            words(&text, &LEXICON, |word| {
+                let (Word::Spelled(part) | Word::Joined(part) | Word::Glossed(part) | Word::Pair { text: part, .. }) = word;
+                assert!(!part.is_empty() && part.chars().all(char::is_alphanumeric), "{word:?}");
+                assert!(LEXICON.terms(word).iter().all(|term| !term.is_empty()), "{word:?}");
+                match word {
+                    Word::Spelled(_) => spelled += part,
+                    Word::Pair { .. } => paired += part,
+                    Word::Joined(_) | Word::Glossed(_) => {}
+                }
+            });
+            let (unspaced, spaced): (String, String) =
+                text.chars().filter(|sign| sign.is_alphanumeric()).partition(|sign| is_unspaced(*sign));
+            prop_assert_eq!(spelled, spaced);
+            prop_assert!(unspaced.chars().all(|sign| paired.contains(sign)));
+        }
+    }
+}
