@@ -137,8 +137,12 @@ fn repeats(structured: &Value, content: &[Content]) -> bool {
         .iter()
         .filter_map(|block| if let Content::Text(text) = block { Some(text) } else { None })
         .collect();
+    // A text with more values cannot be the same, and parsing it could take fifty times its size.
+    let marks = |text: &str| text.bytes().filter(|byte| b",[{".contains(byte)).count();
+    let most = marks(&structured.to_string());
     let is = |value: &Value, text: &str| {
-        *value == text || serde_json::from_str::<Value>(text).is_ok_and(|read| read == *value)
+        *value == text
+            || (marks(text) <= most && serde_json::from_str::<Value>(text).is_ok_and(|read| read == *value))
     };
     let wrapped =
         structured.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.values().next());

@@ -18,7 +18,7 @@ use crate::auth::Credentials;
 use crate::log::Log;
 use crate::packages;
 use crate::transport::{
-    Process, Remote, SharedClient, Spawner, Wire, cause, open_http, open_sse, program, rejection,
+    Backlog, Process, Remote, SharedClient, Spawner, Wire, cause, open_http, open_sse, program, rejection,
 };
 
 /// Time to end a remote session politely.
@@ -139,16 +139,17 @@ impl Dialer {
                 let target = packages::prepare(self.launch.pins(), target, &self.log).await?;
                 self.launch.pins().check_scripts()?;
                 let (transport, process) = self.spawner.spawn(&target, wire.clone()).await?;
-                (client.serve_with_lifecycle(transport, lifecycle).await, Some(process))
+                (client.serve_with_lifecycle(Backlog::new(transport, &wire), lifecycle).await, Some(process))
             }
             Target::Remote(target) => {
                 let remote = Remote::new(target, &self.http, self.credentials.clone(), self.log.clone())?;
                 let served = if route == Route::Sse {
-                    client.serve_with_lifecycle(open_sse(remote, wire.clone()).await?, lifecycle).await
+                    let transport = Backlog::new(open_sse(remote, wire.clone()).await?, &wire);
+                    client.serve_with_lifecycle(transport, lifecycle).await
                 } else {
                     let limit = if route == Route::Probe { HTTP_PROBE_WAIT } else { Duration::MAX };
-                    let handshake = client.serve_with_lifecycle(open_http(remote, wire.clone()), lifecycle);
-                    timeout(limit, handshake)
+                    let transport = Backlog::new(open_http(remote, wire.clone()), &wire);
+                    timeout(limit, client.serve_with_lifecycle(transport, lifecycle))
                         .await
                         .map_err(|_| ServerError::ServerTimedOut { seconds: limit.as_secs() })?
                 };

@@ -32,6 +32,8 @@ use crate::transport::Wire;
 
 const MAX_PAGES: u32 = 1000;
 const MAX_ITEMS: u32 = 20_000;
+/// By [`footprint`].
+const MAX_LIST_BYTES: usize = 64 << 20;
 /// How long to wait for a tool list that the server never announced.
 const UNANNOUNCED_LIST_WAIT: Duration = Duration::from_secs(5);
 /// How long a call that changed the tools waits for the new list, so that the next step sees it.
@@ -75,12 +77,14 @@ impl Connection {
         let (mut items, mut accepted) = (Vec::new(), HashSet::new());
         let mut cursor: Option<String> = None;
         let mut began_again = false;
-        for _ in 0..MAX_PAGES {
+        let (mut pages, mut bytes) = (0, 0);
+        while pages < MAX_PAGES {
+            pages += 1;
             let params = cursor.as_ref().map_or(json!({}), |cursor| json!({ "cursor": cursor }));
             let (mut page, names) = match self.send(method, params).await?.reply().await {
                 // The list changed under the cursor.
                 Err(ServerError::ServerRejected { .. }) if cursor.is_some() && !began_again => {
-                    (items, cursor, began_again) = (Vec::new(), None, true);
+                    (items, bytes, cursor, began_again) = (Vec::new(), 0, None, true);
                     continue;
                 }
                 reply => reply?,
@@ -93,13 +97,14 @@ impl Connection {
             {
                 return Ok((items, accepted));
             }
+            bytes += footprint(&page[key]);
             match page.get_mut(key).map(Value::take) {
                 Some(Value::Array(entries)) => items.extend(entries),
                 Some(Value::Null) | None => {}
                 Some(_) => return Err(ServerError::ServerAnswerUnreadable { detail: key.to_owned() }),
             }
             accepted.extend(names);
-            if items.len() > MAX_ITEMS as usize {
+            if items.len() > MAX_ITEMS as usize || bytes > MAX_LIST_BYTES {
                 break;
             }
             if next.is_none() {
@@ -107,7 +112,7 @@ impl Connection {
             }
             cursor = next;
         }
-        Err(ServerError::ServerListTooLong { pages: MAX_PAGES, items: MAX_ITEMS })
+        Err(ServerError::ServerListTooLong { pages, items: items.len() as u32 })
     }
 
     pub async fn call(
@@ -171,4 +176,15 @@ impl Connection {
             self.wire.tools_changed();
         }
     }
+}
+
+/// About how much memory a value takes.
+fn footprint(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(footprint).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, value)| key.len() + footprint(value)).sum(),
+            _ => 0,
+        }
 }

@@ -17,10 +17,13 @@ use rmcp::transport::streamable_http_client::{
 };
 use sse_stream::Sse;
 
-use super::remote::{EVENT_STREAM, JSON, Remote, events, media_type, read_body};
+use super::events::{Event, events};
+use super::remote::{EVENT_STREAM, JSON, Remote, media_type, read_body};
 use super::wire::{Wire, not_modern};
 
 const SESSION: &str = "mcp-session-id";
+/// rmcp reconnects as soon as a server asks, so one that says 0 and hangs up would be called without pause.
+const MIN_RETRY_MS: u64 = 250;
 
 type Headers = HashMap<HeaderName, HeaderValue>;
 type Events = BoxStream<'static, Result<Sse, SseError>>;
@@ -58,19 +61,17 @@ impl HttpClient {
         let wire = self.wire.clone();
         let adapted = events(response).flat_map(move |event| {
             let (mut frame, messages) = match event {
-                Ok(mut event) => {
-                    let data = event
-                        .data
-                        .take()
-                        .filter(|_| event.event.as_deref().is_none_or(|name| name == "message"));
+                Ok(Event::Whole(mut event)) => {
+                    let data = event.data.take().filter(|_| event.event.is_none());
                     (event, data.map(|data| wire.decode(&data)).unwrap_or_default())
                 }
-                Err(ServerError::ServerAnswerTooLarge { .. }) => {
-                    (Sse::default(), wire.too_large(request.clone()).into_iter().collect())
+                Ok(Event::TooLarge(id)) => {
+                    (Sse::default(), wire.too_large(id.or_else(|| request.clone())).into_iter().collect())
                 }
                 Err(error) => return stream::iter(vec![Err(SseError::Body(Box::new(error)))]),
             };
             frame.event = None;
+            frame.retry = frame.retry.map(|wait| wait.max(MIN_RETRY_MS));
             stream::iter([frame].into_iter().chain(messages.iter().map(as_event)).map(Ok).collect::<Vec<_>>())
         });
         adapted.boxed()

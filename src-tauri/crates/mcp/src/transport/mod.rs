@@ -1,6 +1,9 @@
 //! The three ways to reach a server, each as an rmcp transport.
 
+mod backlog;
+mod events;
 mod http;
+mod pace;
 pub(crate) mod program;
 mod remote;
 mod salvage;
@@ -19,6 +22,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpError;
 use tokio::sync::mpsc;
 
 pub(crate) use self::http::open_http;
+pub(crate) use backlog::Backlog;
 pub(crate) use remote::{Remote, SharedClient};
 pub(crate) use sse::open_sse;
 pub(crate) use stdio::{Process, Spawner};

@@ -2,19 +2,16 @@
 
 use std::error::Error;
 use std::io;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use berth_config::RemoteTarget;
 use berth_platform::Environment;
 use berth_protocol::{LogSource, ServerError, SignInError};
-use futures::stream::{BoxStream, StreamExt};
 use http::header::{AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use reqwest::{Client, Request, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
-use sse_stream::{Sse, SseStream};
 use url::Url;
 
 use super::{MESSAGE_BYTES, MESSAGE_MEBIBYTES};
@@ -25,7 +22,7 @@ pub(super) const JSON: &str = "application/json";
 pub(super) const EVENT_STREAM: &str = "text/event-stream";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const DETAIL_BYTES: usize = 300;
-const TOO_LARGE: ServerError = ServerError::ServerAnswerTooLarge { mebibytes: MESSAGE_MEBIBYTES };
+pub(super) const TOO_LARGE: ServerError = ServerError::ServerAnswerTooLarge { mebibytes: MESSAGE_MEBIBYTES };
 
 /// One client for the pool, built when the first remote server connects.
 pub(crate) struct SharedClient {
@@ -210,26 +207,4 @@ pub(super) async fn read_body(mut response: Response) -> Result<String, ServerEr
         body.extend_from_slice(&chunk);
     }
     Ok(String::from_utf8_lossy(&body).into_owned())
-}
-
-/// The events of a stream, each within the size limit.
-pub(super) fn events(response: Response) -> BoxStream<'static, Result<Sse, ServerError>> {
-    let since_event = Arc::new(AtomicUsize::new(0));
-    let counter = since_event.clone();
-    let bytes = response.bytes_stream().map(move |chunk| {
-        let chunk = chunk.map_err(|_| ServerError::ServerConnectionLost)?;
-        let is_over = counter.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len() > MESSAGE_BYTES;
-        if is_over { Err(TOO_LARGE) } else { Ok(chunk) }
-    });
-    let events = SseStream::from_bytes_stream(bytes).map(move |event| match event {
-        Ok(event) => {
-            since_event.store(0, Ordering::Relaxed);
-            Ok(event)
-        }
-        Err(sse_stream::Error::Body(error)) => {
-            Err(error.downcast().map_or(ServerError::ServerConnectionLost, |error| *error))
-        }
-        Err(error) => Err(ServerError::ServerAnswerUnreadable { detail: error.to_string() }),
-    });
-    events.boxed()
 }

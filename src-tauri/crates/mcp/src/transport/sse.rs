@@ -13,7 +13,8 @@ use sse_stream::Sse;
 use tokio::sync::mpsc;
 use url::Url;
 
-use super::remote::{EVENT_STREAM, JSON, Remote, events, media_type};
+use super::events::{Event, events};
+use super::remote::{EVENT_STREAM, JSON, Remote, TOO_LARGE, media_type};
 use super::{Duplex, INCOMING_MESSAGES, Wire};
 
 pub(crate) async fn open_sse(remote: Arc<Remote>, wire: Arc<Wire>) -> Result<Duplex, ServerError> {
@@ -29,7 +30,9 @@ pub(crate) async fn open_sse(remote: Arc<Remote>, wire: Arc<Wire>) -> Result<Dup
     let base = response.url().clone();
     let mut events = events(response);
     let endpoint = loop {
-        let event = events.next().await.ok_or(ServerError::ServerConnectionLost)??;
+        let Event::Whole(event) = events.next().await.ok_or(ServerError::ServerConnectionLost)?? else {
+            return Err(TOO_LARGE);
+        };
         if event.event.as_deref() == Some("endpoint") {
             break endpoint(&base, &event.data.unwrap_or_default())?;
         }
@@ -60,7 +63,7 @@ async fn post(remote: Arc<Remote>, endpoint: Url, text: String) -> Result<(), Se
 }
 
 async fn read(
-    mut events: impl Stream<Item = Result<Sse, ServerError>> + Unpin,
+    mut events: impl Stream<Item = Result<Event, ServerError>> + Unpin,
     wire: Arc<Wire>,
     received: mpsc::Sender<ServerJsonRpcMessage>,
 ) {
@@ -70,19 +73,17 @@ async fn read(
             event = events.next() => event,
             () = received.closed() => return,
         };
-        match event {
-            Some(Ok(Sse { data: Some(data), event, .. }))
-                if event.as_deref().is_none_or(|name| name == "message") =>
-            {
-                for message in wire.decode(&data) {
-                    if received.send(message).await.is_err() {
-                        return;
-                    }
-                }
-            }
-            Some(Ok(_)) => {}
+        let messages = match event {
+            Some(Ok(Event::Whole(Sse { data: Some(data), event: None, .. }))) => wire.decode(&data),
+            Some(Ok(Event::Whole(_))) => continue,
+            Some(Ok(Event::TooLarge(id))) => wire.too_large(id).into_iter().collect(),
             Some(Err(error)) => return wire.log.write(LogSource::Host, &error.to_string()),
             None => return,
+        };
+        for message in messages {
+            if received.send(message).await.is_err() {
+                return;
+            }
         }
     }
 }

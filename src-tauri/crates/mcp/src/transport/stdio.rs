@@ -8,7 +8,7 @@ use std::time::Duration;
 use berth_config::StdioTarget;
 use berth_platform::ProcessTree;
 use berth_protocol::{LogSource, ServerError};
-use futures::{FutureExt, StreamExt, future};
+use futures::{FutureExt, StreamExt};
 use rmcp::model::ServerJsonRpcMessage;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -19,6 +19,7 @@ use tokio_util::io::ReaderStream;
 use tokio_util::sync::DropGuard;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
+use super::pace::{Pace, as_lines};
 use super::salvage::{END_BYTES, reply_id};
 use super::{Duplex, INCOMING_MESSAGES, MESSAGE_BYTES, Wire, program};
 
@@ -85,7 +86,10 @@ impl Spawner {
         let process = Process { stop: wire.lost.clone().drop_guard(), ended };
         // Queued at once, so that a cancellation never overtakes its request.
         let send = move |text| {
-            future::ready(queue.send(text).map_err(|_| ServerError::ServerConnectionLost)).boxed()
+            let (report, written) = oneshot::channel();
+            // If nothing takes the line, the report is dropped with it.
+            queue.send((text, report)).ok();
+            written.map(|written| written.map_err(|_| ServerError::ServerConnectionLost)).boxed()
         };
         Ok((Duplex { wire, send: Box::new(send), incoming }, process))
     }
@@ -126,17 +130,22 @@ fn describe(status: Option<ExitStatus>, stderr: String) -> ServerError {
 }
 
 /// Returning closes the server's input, which asks it to exit.
-async fn write(mut stdin: ChildStdin, mut outgoing: mpsc::UnboundedReceiver<String>, wire: Arc<Wire>) {
+async fn write(
+    mut stdin: ChildStdin,
+    mut outgoing: mpsc::UnboundedReceiver<(String, oneshot::Sender<()>)>,
+    wire: Arc<Wire>,
+) {
     loop {
-        let line = tokio::select! {
+        let (line, report) = tokio::select! {
             biased;
-            Some(line) = outgoing.recv() => line + "\n",
+            Some((line, report)) = outgoing.recv() => (line + "\n", report),
             () = wire.lost.cancelled() => return,
         };
         if let Err(error) = stdin.write_all(line.as_bytes()).await {
             wire.log.write(LogSource::Host, &format!("Could not write to the server: {error}"));
             return wire.lost.cancel();
         }
+        report.send(()).ok();
     }
 }
 
@@ -144,7 +153,9 @@ async fn read_stdout(stdout: ChildStdout, wire: Arc<Wire>, received: mpsc::Sende
     // Dropped before `received`, so that whoever sees the stream end also sees the server as lost.
     let _lost = wire.lost.clone().drop_guard();
     let mut stdout = BufReader::with_capacity(64 * 1024, stdout);
+    let mut pace = Pace::new();
     loop {
+        pace.count(1).await;
         let messages = match read_messages(&mut stdout, &wire).await {
             Ok(Some(messages)) => messages,
             Ok(None) => return,
@@ -174,6 +185,7 @@ async fn read_messages(
     }
     let start = line[..END_BYTES].to_vec();
     loop {
+        Pace::new().count(as_lines(line.len())).await;
         line.drain(..line.len() - END_BYTES);
         if !read_more(&mut line).await? {
             return Ok(Some(wire.too_large(reply_id(&start, &line)).into_iter().collect()));
@@ -184,15 +196,18 @@ async fn read_messages(
 async fn read_stderr(stderr: ChildStderr, wire: Arc<Wire>, on_line: Arc<dyn Fn() + Send + Sync>) {
     // Progress bars end their lines with a carriage return alone.
     let mut lines = AnyDelimiterCodec::new_with_max_length(b"\r\n".to_vec(), Vec::new(), STDERR_LINE_BYTES);
+    let mut pace = Pace::new();
     let mut buffer = bytes::BytesMut::new();
     let mut chunks = ReaderStream::new(stderr).chain(futures::stream::iter([Ok("\n".into())]));
     while let Some(Ok(chunk)) = chunks.next().await {
+        pace.count(as_lines(chunk.len())).await;
         buffer.extend_from_slice(&chunk);
         while let Some(line) = lines.decode(&mut buffer).transpose() {
             match line {
                 Ok(line) => wire.log.write(LogSource::Stderr, &String::from_utf8_lossy(&line)),
                 Err(_) => wire.log.write(LogSource::Host, "Dropped an overlong line of stderr"),
             }
+            pace.count(1).await;
         }
         on_line();
     }

@@ -24,6 +24,8 @@ const RAW: &str = "berth/raw";
 /// Codes of the errors that stand in for answers that could not be taken.
 const TOO_LARGE: ErrorCode = ErrorCode(i32::MIN);
 const UNREADABLE: ErrorCode = ErrorCode(i32::MIN + 1);
+/// A reply repeats the id and may repeat the method, and it is held until the server reads it.
+const MAX_REQUEST_NAME_BYTES: usize = 1024;
 
 /// The requests whose results rmcp reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +49,8 @@ pub(crate) struct Wire {
     /// As the server announced them.
     pub capabilities: OnceLock<Value>,
     asked: Mutex<HashMap<String, Asked>>,
+    /// The id of `server/discover`, once it has its answer.
+    answered_probe: OnceLock<RequestId>,
 }
 
 impl Wire {
@@ -60,6 +64,7 @@ impl Wire {
             resource_updates: Notify::new(),
             capabilities: OnceLock::new(),
             asked: Mutex::default(),
+            answered_probe: OnceLock::new(),
         })
     }
 
@@ -130,6 +135,14 @@ impl Wire {
                 self.log.write(LogSource::Server, &log_text(&message["params"]));
                 None
             }
+            Some(method)
+                if id
+                    .as_ref()
+                    .is_some_and(|id| id.to_string().len() + method.len() > MAX_REQUEST_NAME_BYTES) =>
+            {
+                self.log.write(LogSource::Host, "Ignored a request with an overlong id or method");
+                None
+            }
             Some(method) if id.is_some() || method == "notifications/cancelled" => {
                 if id.is_some() && method != "ping" {
                     message = json!({ "jsonrpc": "2.0", "id": id, "method": RAW, "params": wrap(message) });
@@ -143,6 +156,12 @@ impl Wire {
             Some(_) => None,
             None => {
                 let asked = id.as_ref().and_then(|id| self.asked.lock().remove(&id.to_string()));
+                match (asked, &id) {
+                    (Some(Asked::Discover), Some(id)) => _ = self.answered_probe.get_or_init(|| id.clone()),
+                    // rmcp would take a second answer to the probe for a wrong one to `initialize`.
+                    (None, Some(id)) if self.answered_probe.get() == Some(id) => return None,
+                    _ => {}
+                }
                 let is_handshake = matches!(asked, Some(Asked::Discover | Asked::Initialize));
                 let capabilities = is_handshake.then(|| message["result"]["capabilities"].clone());
                 let outcome = match message["error"].take() {

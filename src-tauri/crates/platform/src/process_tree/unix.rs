@@ -5,9 +5,13 @@ use std::io;
 use std::process::{ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::process::{Child, Command};
 
 use super::ProcessTree;
+
+/// Each running server takes about seven, and macOS starts a program with 256.
+const WANTED_DESCRIPTORS: nix::sys::resource::rlim_t = 4096;
 
 #[derive(Debug)]
 pub struct Tree {
@@ -18,6 +22,11 @@ pub struct Tree {
 pub fn spawn(mut command: Command) -> io::Result<ProcessTree> {
     static SPAWNED: AtomicU32 = AtomicU32::new(0);
     let serial = SPAWNED.fetch_add(1, Ordering::Relaxed);
+    if serial == 0
+        && let Err(error) = allow_more_descriptors()
+    {
+        tracing::warn!(%error, "could not raise the limit on open files");
+    }
     let mark = format!("BERTH_TREE_{}_{}_{serial}", std::process::id(), crate::now_ms());
 
     // The script travels in a variable to keep process listings readable.
@@ -41,6 +50,11 @@ pub fn spawn(mut command: Command) -> io::Result<ProcessTree> {
         stderr: child.stderr.take(),
         tree: Tree { child, guard },
     })
+}
+
+fn allow_more_descriptors() -> nix::Result<()> {
+    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, WANTED_DESCRIPTORS.min(hard).max(soft), hard)
 }
 
 impl Tree {
