@@ -19,6 +19,7 @@ mod quirks;
 mod recovery;
 mod schema;
 mod stream;
+mod through_genai;
 mod tools;
 mod wire;
 

@@ -2,6 +2,8 @@
 //!
 //! The result may allow more than the original, against which arguments are checked before a call runs.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 type Schema = Map<String, Value>;
@@ -9,6 +11,8 @@ type Schema = Map<String, Value>;
 const MAX_DEPTH: usize = 24;
 /// References can make a small schema unfold exponentially, so they are left closed past this size.
 const MAX_NODES: usize = 2000;
+/// Text counts too, or one long description could be copied for every reference to it.
+const NODE_BYTES: usize = 256;
 /// llama.cpp cannot build a grammar for longer repetitions.
 const MAX_REPETITIONS: u64 = 1000;
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
@@ -45,9 +49,10 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn read(&mut self, node: &'a Value, depth: usize) -> Schema {
         let mut schema = Schema::new();
-        let Some(node) = node.as_object().filter(|_| depth < MAX_DEPTH) else { return schema };
         self.nodes += 1;
+        let Some(node) = node.as_object().filter(|_| depth < MAX_DEPTH) else { return schema };
         for (key, value) in node {
+            self.nodes += own_bytes(key, value) / NODE_BYTES;
             if let Some((key, value)) = self.keyword(key, value, depth + 1) {
                 schema.insert(key.into(), value);
             }
@@ -119,6 +124,16 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// What a keyword copies into the result, apart from the schemas inside it.
+fn own_bytes(key: &str, value: &Value) -> usize {
+    match (key, value) {
+        (_, Value::String(text)) => text.len(),
+        ("properties", Value::Object(properties)) => properties.keys().map(String::len).sum(),
+        ("enum" | "const" | "default" | "required", _) => value.to_string().len(),
+        _ => 0,
+    }
+}
+
 /// Adds what `other` says and `schema` does not.
 fn merge(schema: &mut Schema, other: Schema) {
     for (key, value) in other {
@@ -146,7 +161,8 @@ fn flatten_union(schema: &mut Schema) {
         let Value::Object(mut branch) = branch else { continue };
         flatten_union(&mut branch);
         let theirs = branch.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
-        required.get_or_insert_with(|| theirs.clone()).retain(|name| theirs.contains(name));
+        let names: HashSet<_> = theirs.iter().collect();
+        required.get_or_insert_with(|| theirs.clone()).retain(|name| names.contains(name));
         let Some(Value::Object(properties)) = branch.shift_remove("properties") else { continue };
         for (name, property) in properties {
             if let Value::Array(list) = choices.entry(name).or_insert_with(|| json!([])) {
@@ -242,7 +258,7 @@ fn describe(schema: &mut Schema, note: &str) {
 }
 
 fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     values.into_iter().filter(|value| seen.insert(value.to_string())).collect()
 }
 

@@ -1,29 +1,27 @@
 //! Sends one request and follows its reply to the end, within limits on silence and size.
 
-use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use genai::chat::ChatStreamEvent;
-use genai::resolver::{AuthData, Endpoint};
-use genai::{ModelIden, ServiceTarget};
 use serde::Serialize;
 use serde_json::{Map, Value};
-use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
-use tracing::Dispatch;
 
 use crate::failure::Failure;
 use crate::http;
-use crate::wire::{Draft, Genai, Request};
+use crate::through_genai::through_genai;
+use crate::wire::{Draft, Request};
 use crate::{Answer, Streamed};
 
 /// The longest answers that models can write are about 2 MB of text, in about 120 MB of frames.
 const MAX_ANSWER_MEGABYTES: u64 = 8;
 const MAX_STREAM_MEGABYTES: u64 = 256;
+/// So that a flood of empty lines or tiny frames also comes to the limit.
+const MIN_FRAME_BYTES: usize = 64;
 /// DeepSeek may keep a request in its queue for ten minutes, sending only comments.
 const MAX_KEEP_ALIVE: Duration = Duration::from_secs(15 * 60);
 /// For the usage that follows the finishing frame, from a server that then leaves the stream open.
@@ -38,13 +36,13 @@ struct Body<'a> {
     tools: Option<&'a Value>,
 }
 
-enum Incoming {
+pub(crate) enum Incoming {
     /// Empty for a comment.
     Frame(String),
     Event(Box<ChatStreamEvent>),
 }
 
-type Source = BoxStream<'static, Result<Incoming, Failure>>;
+pub(crate) type Source = BoxStream<'static, Result<Incoming, Failure>>;
 
 pub(crate) async fn run(
     client: &reqwest::Client,
@@ -64,24 +62,36 @@ pub(crate) async fn run(
         )
     };
     let mut draft = Draft::default();
-    let (mut received, mut last_data) = (0, Instant::now());
+    let (mut received, mut has_data, mut last_data) = (0, false, Instant::now());
+    let mut finished_at: Option<Instant> = None;
     let broke_off = loop {
-        let limit = if draft.finish.is_some() { AFTER_FINISH } else { silence };
+        // A stream that is always ready would otherwise leave no turn for Stop.
+        tokio::task::coop::consume_budget().await;
+        finished_at = finished_at.or_else(|| draft.finish.map(|_| Instant::now()));
+        let limit = finished_at.map_or(silence, |at| AFTER_FINISH.saturating_sub(at.elapsed()));
         let incoming = match timeout(limit, source.next()).await {
             Ok(Some(Ok(incoming))) => incoming,
             Ok(Some(Err(failure))) => break failure,
-            Ok(None) if received == 0 => break Failure::Unreadable("text/event-stream".into()),
+            Ok(None) if !has_data => break Failure::Unreadable("text/event-stream".into()),
             Ok(None) => break Failure::Cut,
             Err(_) => break Failure::Stalled(silence),
         };
         let (text_before, reasoning_before) = (draft.answer.text.len(), draft.answer.reasoning.len());
+        if let Incoming::Frame(data) = &incoming {
+            received += data.len().max(MIN_FRAME_BYTES);
+        }
         match incoming {
             Incoming::Event(event) => reader.event(*event, &mut draft)?,
             Incoming::Frame(data) if data.is_empty() => {}
             Incoming::Frame(data) if data == "[DONE]" => break Failure::Cut,
             Incoming::Frame(data) => {
-                (received, last_data) = (received + data.len(), Instant::now());
-                reader.frame(&parse(&data)?, &mut draft)?;
+                let frame = parse(&data)?;
+                // Anthropic's keep-alives are frames, and not comments.
+                if frame["type"] != "ping" {
+                    last_data = Instant::now();
+                }
+                has_data = true;
+                reader.frame(&frame, &mut draft)?;
             }
         }
         let Answer { text, reasoning, .. } = &draft.answer;
@@ -91,9 +101,13 @@ pub(crate) async fn run(
         if text.len() > text_before {
             on(Streamed::Text(&text[text_before..]));
         }
-        for (bytes, megabytes) in
-            [(text.len() + reasoning.len(), MAX_ANSWER_MEGABYTES), (received, MAX_STREAM_MEGABYTES)]
-        {
+        if finished_at.is_some() && (limit.is_zero() || received as u64 > MAX_STREAM_MEGABYTES << 20) {
+            break Failure::Cut;
+        }
+        for (bytes, megabytes) in [
+            (text.len() + reasoning.len() + draft.held, MAX_ANSWER_MEGABYTES),
+            (received, MAX_STREAM_MEGABYTES),
+        ] {
             if bytes as u64 > megabytes << 20 {
                 return Err(Failure::Endless { megabytes });
             }
@@ -118,61 +132,6 @@ fn parse(data: &str) -> Result<Value, Failure> {
         Value::Null if frame["type"] == "error" => Err(Failure::in_stream(&frame)),
         Value::Null => Ok(frame),
         error => Err(Failure::in_stream(error)),
-    }
-}
-
-/// Gives each raw frame ahead of the events that genai makes of it.
-async fn through_genai(
-    client: &reqwest::Client,
-    Genai { adapter, model, chat, options }: Genai,
-    url: String,
-    headers: Vec<(&'static str, String)>,
-    body: Value,
-) -> Result<Source, Failure> {
-    let (sender, mut frames) = mpsc::unbounded_channel();
-    let options = options.with_extra_body(body).with_raw_frame_fn(move |_, frame| {
-        // The receiver is dropped only together with the stream that calls this.
-        sender.send(frame.data.to_owned()).ok();
-    });
-    let target = ServiceTarget {
-        endpoint: Endpoint::from_owned(url.as_str()),
-        auth: AuthData::RequestOverride { url, headers: headers.into() },
-        model: ModelIden::new(adapter, model),
-    };
-    let client = genai::Client::builder().with_reqwest(client.clone()).build().map_err(failure_of)?;
-    let mut events = client.exec_chat_stream(target, chat, Some(&options)).await.map_err(failure_of)?.stream;
-    let mut held: Option<Option<genai::Result<ChatStreamEvent>>> = None;
-    let next = move |context: &mut Context| loop {
-        if let Ok(frame) = frames.try_recv() {
-            return Poll::Ready(Some(Ok(Incoming::Frame(frame))));
-        }
-        match held.take() {
-            // The frame itself has told whether this was an error.
-            Some(Some(Err(genai::Error::ChatResponse { .. }))) | None => {}
-            Some(Some(Err(error))) => return Poll::Ready(Some(Err(failure_of(error)))),
-            Some(Some(Ok(event))) => return Poll::Ready(Some(Ok(Incoming::Event(Box::new(event))))),
-            Some(None) => return Poll::Ready(None),
-        }
-        // genai logs whole error bodies, which may repeat the key.
-        match tracing::dispatcher::with_default(&Dispatch::none(), || events.poll_next_unpin(context)) {
-            Poll::Ready(event) => held = Some(event),
-            Poll::Pending if frames.is_empty() => return Poll::Pending,
-            Poll::Pending => {}
-        }
-    };
-    Ok(futures::stream::poll_fn(next).boxed())
-}
-
-fn failure_of(error: genai::Error) -> Failure {
-    match error {
-        genai::Error::HttpError { status, headers, body, .. } => {
-            Failure::refused(status.as_u16(), *headers, body)
-        }
-        genai::Error::WebStream { error, .. } => match error.downcast::<genai::Error>() {
-            Ok(inner) => failure_of(*inner),
-            Err(error) => error.downcast_ref().map_or(Failure::Cut, Failure::of_request),
-        },
-        error => Failure::Unreadable(error.to_string()),
     }
 }
 

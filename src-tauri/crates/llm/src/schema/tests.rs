@@ -1,5 +1,5 @@
+use berth_fuzz::{mutated_json, seeded};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -70,6 +70,23 @@ fn references_that_double_at_each_level_stay_small() {
     assert!((1_000..100_000).contains(&size), "{size}");
 }
 
+#[test]
+fn one_long_text_is_not_copied_for_every_reference() {
+    let properties: Value =
+        (0..2000).map(|name| (name.to_string(), json!({ "$ref": "#/$defs/a" }))).collect();
+    for long in [json!({ "description": "x".repeat(100_000) }), json!({ "anyOf": vec![true; 50_000] })] {
+        let schema = json!({ "$defs": { "a": long }, "properties": properties });
+        let size = clean(&schema, Dialect::Standard).to_string().len();
+        assert!(size < 1_000_000, "{size}");
+    }
+}
+
+const SCHEMAS: &[&str] = &[
+    r##"{"$schema":"x","type":"object","properties":{"a":{"type":["string","null"],"pattern":"^a","default":"a","maxLength":5},"b":{"$ref":"#/$defs/B","description":"酒"}},"required":["a"],"additionalProperties":false,"$defs":{"B":{"type":"array","items":{"$ref":"#"}}}}"##,
+    r##"{"oneOf":[{"properties":{"a":{"const":1}},"required":["a"]},{"allOf":[{"$ref":"#/oneOf/0"},{"properties":{"b":{"enum":["x",null]}}}]}]}"##,
+    r##"{"properties":{"a":{"type":"array","prefixItems":[{"type":"integer","minimum":0},true]},"b":{"type":"object","anyOf":[{"required":["a"]},{"not":{}}],"additionalProperties":{"type":"array"}}}}"##,
+];
+
 fn any_schema() -> impl Strategy<Value = Value> {
     let leaves = json!([
         true, null, "string", {}, [],
@@ -106,16 +123,19 @@ fn assert_safe(node: &Value, dialect: Dialect) {
     }
     let properties = node["properties"].as_object().into_iter().flat_map(Map::values);
     let branches = node["anyOf"].as_array().into_iter().flatten();
-    properties.chain(branches).chain(node.get("items")).for_each(|child| assert_safe(child, dialect));
+    let others = node.get("additionalProperties").filter(|others| others.is_object());
+    properties
+        .chain(branches)
+        .chain(node.get("items"))
+        .chain(others)
+        .for_each(|child| assert_safe(child, dialect));
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(5), failure_persistence: None, cases: 500, ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
-    fn any_schema_becomes_safe_and_keeps_its_parameters(schema in any_schema()) {
+    fn fuzz_schemas(schema in prop_oneof![any_schema(), mutated_json(SCHEMAS)]) {
         for dialect in [Dialect::Standard, Dialect::Typed, Dialect::Sparse] {
             let cleaned = clean(&schema, dialect);
             prop_assert_eq!(&cleaned["type"], "object");

@@ -5,7 +5,7 @@ use genai::adapter::AdapterKind;
 use genai::chat::{self, CacheControl, ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart};
 use serde_json::{Value, json};
 
-use super::{Draft, Outgoing, Reader, Request, genai_parts, list, object};
+use super::{Draft, Outgoing, Reader, Request, genai_parts, list, object, text};
 use crate::failure::Failure;
 use crate::history::{Entry, Exchange, Step};
 
@@ -97,6 +97,14 @@ fn result(call: &Exchange) -> ContentPart {
 struct Events;
 
 impl Reader for Events {
+    fn frame(&mut self, frame: &Value, draft: &mut Draft) -> Result<(), Failure> {
+        if let Some(block) = frame.get("content_block") {
+            draft.hold(block);
+        }
+        draft.held += text(&frame["delta"]["partial_json"]).len() + text(&frame["delta"]["signature"]).len();
+        Ok(())
+    }
+
     fn event(&mut self, event: ChatStreamEvent, draft: &mut Draft) -> Result<(), Failure> {
         draft.take(&event);
         let ChatStreamEvent::End(end) = event else { return Ok(()) };

@@ -7,7 +7,9 @@ use berth_protocol::{ReasoningEffort, Usage};
 use serde_json::{Map, Value, json};
 
 use super::calls::Assembler;
-use super::{Draft, NO_SIGNATURE, Outgoing, Reader, Request, count, effort_word, list, object, text};
+use super::{
+    Draft, NO_SIGNATURE, Outgoing, Reader, Request, arguments, count, effort_word, list, object, text,
+};
 use crate::failure::Failure;
 use crate::history::{Content, Entry, Step};
 use crate::quirks::{Quirks, Thinking};
@@ -144,12 +146,22 @@ impl Reader for Frames {
                 answer.replay["reasoning_content"] = true.into();
             }
         }
-        list(&delta["reasoning_details"]).iter().for_each(|detail| self.add_detail(detail));
-        list(&delta["tool_calls"]).iter().for_each(|fragment| self.assembler.add(fragment));
+        for detail in list(&delta["reasoning_details"]) {
+            self.add_detail(detail, draft);
+        }
+        for fragment in list(&delta["tool_calls"]) {
+            let calls = self.assembler.calls.len();
+            self.assembler.add(fragment);
+            if self.assembler.calls.len() > calls {
+                draft.hold(fragment);
+            } else {
+                draft.held += arguments(&fragment["function"]["arguments"]).len();
+            }
+        }
         if let Some(usage) =
             [&frame["usage"], &choice["usage"]].into_iter().find(|usage| count(&usage["prompt_tokens"]) > 0)
         {
-            answer.usage = read_usage(usage);
+            draft.answer.usage = read_usage(usage);
         }
         match text(&choice["finish_reason"]) {
             "" => Ok(()),
@@ -166,14 +178,16 @@ impl Reader for Frames {
 }
 
 impl Frames {
-    fn add_detail(&mut self, detail: &Value) {
+    fn add_detail(&mut self, detail: &Value, draft: &mut Draft) {
         let Some(fields) = detail.as_object() else { return };
         let goes_on = |last: &&mut Value| {
             last["index"] == detail["index"] && last["type"] == detail["type"] && detail["data"].is_null()
         };
         let Some(last) = self.details.last_mut().filter(goes_on) else {
+            draft.hold(detail);
             return self.details.push(detail.clone());
         };
+        draft.held += text(&detail["text"]).len() + text(&detail["summary"]).len();
         for (key, value) in fields.iter().filter(|(_, value)| !value.is_null() && *value != "") {
             match (key.as_str(), &mut last[key]) {
                 ("text" | "summary", Value::String(so_far)) => *so_far += text(value),

@@ -5,7 +5,7 @@ use genai::adapter::AdapterKind;
 use genai::chat::{self, ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, ToolResponse};
 use serde_json::{Value, json};
 
-use super::{Draft, NO_SIGNATURE, OWN_ID_PREFIX, Outgoing, Reader, Request, genai_parts, object};
+use super::{Draft, NO_SIGNATURE, OWN_ID_PREFIX, Outgoing, Reader, Request, genai_parts, list, object, text};
 use crate::failure::Failure;
 use crate::history::{Entry, Exchange, Step};
 use crate::{Finish, ToolCall};
@@ -100,6 +100,15 @@ struct Events {
 
 impl Reader for Events {
     fn frame(&mut self, frame: &Value, draft: &mut Draft) -> Result<(), Failure> {
+        for part in list(&frame["candidates"][0]["content"]["parts"]) {
+            if part.get("functionCall").or(part.get("thoughtSignature")).is_some() {
+                draft.hold(part);
+            }
+            // genai keeps only the last thought of a frame.
+            if part["thought"] == true {
+                draft.answer.reasoning += text(&part["text"]);
+            }
+        }
         if frame["promptFeedback"]["blockReason"].is_string() {
             draft.finish = Some(Finish::Refused);
         }
@@ -107,7 +116,9 @@ impl Reader for Events {
     }
 
     fn event(&mut self, event: ChatStreamEvent, draft: &mut Draft) -> Result<(), Failure> {
-        draft.take(&event);
+        if !matches!(event, ChatStreamEvent::ReasoningChunk(_)) {
+            draft.take(&event);
+        }
         match event {
             ChatStreamEvent::ThoughtSignatureChunk(chunk) => self.signatures.push(chunk.content),
             ChatStreamEvent::ToolCallChunk(chunk) => {

@@ -78,6 +78,8 @@ pub(crate) struct Draft {
     pub answer: Answer,
     /// Absent until the provider has said that the answer is over.
     pub finish: Option<Finish>,
+    /// About how many bytes are kept beside the text and the reasoning: calls, signatures and items to replay.
+    pub held: usize,
 }
 
 pub(crate) trait Reader: Send {
@@ -224,6 +226,11 @@ impl Draft {
         Ok(())
     }
 
+    /// Counts a call or an item towards the answer's size. The smallest still costs its tables and strings.
+    fn hold(&mut self, item: &Value) {
+        self.held += item.to_string().len() + 1024;
+    }
+
     fn keep(&mut self, key: &str, list: Vec<Value>) {
         if list.iter().any(|item| !item.is_null()) {
             self.answer.replay[key] = list.into();
@@ -249,8 +256,9 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
+/// Capped, so that no sum of counts overflows.
 fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
+    value.as_u64().unwrap_or_default().min(u32::MAX.into())
 }
 
 /// Arguments come as JSON text from some providers and as JSON from others.

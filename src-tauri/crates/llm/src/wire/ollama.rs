@@ -70,11 +70,12 @@ impl Reader for Lines {
             name: text(&call["function"]["name"]).to_owned(),
             arguments: arguments(&call["function"]["arguments"]),
         }));
+        list(&message["tool_calls"]).iter().for_each(|call| draft.hold(call));
         if frame["done"] != true {
             return Ok(());
         }
         let (input_tokens, output_tokens) = (count(&frame["prompt_eval_count"]), count(&frame["eval_count"]));
-        answer.usage = Usage { input_tokens, output_tokens, ..Usage::default() };
+        draft.answer.usage = Usage { input_tokens, output_tokens, ..Usage::default() };
         draft.finish_for(text(&frame["done_reason"]))
     }
 }

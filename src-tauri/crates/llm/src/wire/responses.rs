@@ -98,7 +98,10 @@ impl Reader for Frames {
             "response.output_item.added" if frame["item"]["type"] == "message" && !answer.text.is_empty() => {
                 answer.text += "\n\n";
             }
-            "response.output_item.done" => self.items.push(frame["item"].clone()),
+            "response.output_item.done" => {
+                draft.hold(&frame["item"]);
+                self.items.push(frame["item"].clone());
+            }
             "response.failed" => return Err(Failure::in_stream(&response["error"])),
             kind @ ("response.completed" | "response.incomplete") => {
                 if self.items.len() < list(&response["output"]).len() {
