@@ -30,7 +30,7 @@ pub async fn request(host: State<'_, Host>, request: Request) -> Result<Reply, P
 pub fn subscribe(
     current: State<'_, Subscription>,
     window: WebviewWindow,
-    channel: Channel<Vec<NumberedEvent>>,
+    channel: Channel<String>,
 ) -> Result<(), Box<launch::NotStarted>> {
     let host = launch::host(window.app_handle())?;
     let mut events = host.subscribe();
@@ -42,7 +42,10 @@ pub fn subscribe(
                 notifier.follow(window.app_handle(), event);
                 theme::follow(&window, &mut theme, event);
             }
-            if channel.send(std::mem::take(&mut batch)).is_err() {
+            // As text, because Tauri has the page run a small message as JavaScript. A key named `__proto__`
+            // would vanish there, and so would a tool's argument from the card that asks to approve it.
+            let text = serde_json::to_string(&std::mem::take(&mut batch)).expect("events are plain data");
+            if channel.send(text).is_err() {
                 break;
             }
             tokio::time::sleep(FRAME).await;

@@ -22,7 +22,11 @@ export async function query<Kind extends keyof Replies>(kind: Kind, request: Req
 
 /** A new subscription ends the one before it. */
 export function subscribe(onBatch: (batch: NumberedEvent[]) => void): Promise<void> {
-  return invoke("subscribe", { channel: new Channel(onBatch) });
+  return invoke("subscribe", {
+    channel: new Channel<string>((text) => {
+      onBatch(JSON.parse(text) as NumberedEvent[]);
+    }),
+  });
 }
 
 export const pickFolder = () => invoke("pick_folder");
