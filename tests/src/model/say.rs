@@ -26,6 +26,7 @@ pub(super) enum Instead {
     Overflow,
     Raw { status: u16, body: String },
     Endless,
+    Forever { status: u16, start: String, again: String },
 }
 
 impl Say {
@@ -71,6 +72,11 @@ impl Say {
     /// Text that never ends.
     pub fn endless() -> Self {
         Self { text: "more".repeat(16 * 1024), ..Self::instead(Instead::Endless) }
+    }
+
+    /// Exactly this start, and then `again` without end.
+    pub fn forever(status: u16, start: impl Into<String>, again: impl Into<String>) -> Self {
+        Self::instead(Instead::Forever { status, start: start.into(), again: again.into() })
     }
 
     fn instead(instead: Instead) -> Self {

@@ -160,9 +160,15 @@ async fn answer(shared: &Shared, seen: Seen) -> Response {
         Some(Instead::Overflow) => whole(400, error_body(seen.api, 400, overflow(seen.api))),
         Some(Instead::Raw { status, body }) => whole(*status, body.clone()),
         Some(Instead::Endless) => (200, reply.endless()),
+        Some(Instead::Forever { status, start, again }) => (*status, forever(vec![start.clone()], again)),
         None => (200, reply.stream(shared.options.word_delay)),
     };
     respond(status, &say.headers, if status == 200 { "text/event-stream" } else { "application/json" }, body)
+}
+
+fn forever(start: Vec<String>, again: &str) -> Body {
+    let again = futures::stream::repeat(again.to_owned());
+    Body::from_stream(futures::stream::iter(start).chain(again).map(Ok::<_, Infallible>))
 }
 
 fn respond(status: u16, headers: &[(String, String)], content_type: &str, body: Body) -> Response {
@@ -257,8 +263,8 @@ impl Reply<'_> {
     fn endless(&self) -> Body {
         let Frames { mut list, pause_at, .. } = self.frames();
         list.truncate(pause_at.unwrap_or_default());
-        let again = futures::stream::iter(list.last().cloned()).cycle();
-        Body::from_stream(futures::stream::iter(list).chain(again).map(Ok::<_, Infallible>))
+        let again = list.last().cloned().expect("the text has a word");
+        forever(list, &again)
     }
 
     fn stream(&self, word_delay: Duration) -> Body {

@@ -21,4 +21,5 @@ mod sandbox;
 mod showcase;
 mod sign_in;
 mod turn;
+mod unruly;
 mod window;

@@ -167,6 +167,15 @@ async fn stalled_and_endless_streams_are_ended() {
     }
 }
 
+/// The window has several threads, on which genai could read on without ever giving way.
+#[tokio::test(flavor = "multi_thread", worker_threads = 3)]
+async fn an_event_that_never_ends_is_given_up_on_several_threads() {
+    let server = ScriptedModel::saying([Say::forever(200, "data: ", "x".repeat(64 << 10))]).await;
+    let model = model(&server, "anthropic:m");
+    let failure = tokio::spawn(async move { greet(&model).await.unwrap_err() }).await.unwrap();
+    assert!(failure.to_string().contains("does not end"), "{failure}");
+}
+
 #[tokio::test]
 async fn an_option_that_the_model_refuses_is_left_out_from_then_on() {
     let server = ScriptedModel::start(|seen| match seen.body.get("temperature") {

@@ -190,3 +190,24 @@ async fn a_filter_s_verdict_is_a_refusal() {
         assert_eq!(greet(&model(&server, name)).await.unwrap().finish, Finish::Refused, "{name}");
     }
 }
+
+#[tokio::test]
+async fn anthropic_s_other_deltas_are_passed_over() {
+    let delta = |delta: Value| json!({ "type": "content_block_delta", "index": 0, "delta": delta });
+    let frames = [
+        json!({ "type": "content_block_start", "index": 0, "content_block": { "type": "text", "text": "" } }),
+        delta(json!({ "type": "citations_delta", "citation": { "type": "char_location" } })),
+        delta(json!({ "type": "text_delta", "text": "Cited." })),
+        json!({ "type": "message_stop" }),
+    ];
+    assert_eq!(read_and_replay("anthropic:m", Say::frames(frames)).await.0.text, "Cited.");
+}
+
+#[tokio::test]
+async fn every_thought_in_one_of_gemini_s_frames_is_kept() {
+    let parts =
+        json!([{ "text": "One. ", "thought": true }, { "text": "Two.", "thought": true }, { "text": "Hi" }]);
+    let frame = json!({ "candidates": [{ "content": { "parts": parts }, "finishReason": "STOP" }] });
+    let (answer, _) = read_and_replay("gemini:m", Say::frames([frame])).await;
+    assert_eq!([answer.reasoning, answer.text], ["One. Two.", "Hi"]);
+}
