@@ -5,6 +5,7 @@ mod disk;
 mod kills;
 mod page;
 mod secrets;
+mod stored_homes;
 mod together;
 
 use std::path::{Path, PathBuf};
