@@ -9,7 +9,12 @@ const LONGEST_ID: usize = 100;
 pub(crate) fn server_id(name: &str) -> Option<String> {
     let forbidden =
         |character| is_hidden(character) && character != '\u{3000}' || "\\|&;<>()$`\"'*?".contains(character);
-    if name.trim().is_empty() || name.contains("..") || name.starts_with('/') || name.contains(forbidden) {
+    if name.contains(forbidden) {
+        return None;
+    }
+    // Approvals ignore the spaces around a name. With another id, it would keep its approval and shed its pins.
+    let name = name.trim();
+    if name.is_empty() || name.contains("..") || name.starts_with('/') {
         return None;
     }
     let foreign = |character: char| !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-');

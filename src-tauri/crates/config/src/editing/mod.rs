@@ -84,16 +84,17 @@ pub fn edit(inputs: &Inputs, shown: &ServerInfo, draft: &ServerDraft) -> Result<
     // An edit vouches for what the user saw or had approved, and not for what a repository put beside it.
     let vouched = without_overrides(inputs, |context| match trust::decide(&old, context).verdict {
         Verdict::Run(_) => true,
-        Verdict::Ask(review) if review.scripts.iter().any(|scripts| scripts.files().next().is_some()) => {
-            false
+        // An entry that is off, denied or broken was not searched for scripts.
+        Verdict::Refuse(..) => {
+            is_shown_whole(&old.written) && !names_scripts(&trust::decide(new, context).verdict)
         }
-        _ => is_shown_whole(&old.written),
+        asked => is_shown_whole(&old.written) && !names_scripts(&asked),
     });
     let context = Context::new(inputs);
     if renamed {
         secrets::copy(&context, &old, new)?;
-        // Before the file is saved, so that it never runs without its sandbox.
-        Records::of(new, &context).save_options(Records::of(&old, &context).read_options()?)?;
+        // Before the file is saved, so that it never runs without its sandbox, its version or its tools' pins.
+        Records::of(&old, &context).copy_to(&Records::of(new, &context))?;
     }
     secrets::keep(&context, new, &values)?;
     edited.save()?;
@@ -172,7 +173,7 @@ fn destination(inputs: &Inputs, scope: Scope) -> Result<(PathBuf, Scope)> {
 }
 
 fn id_of(name: &str) -> Result<String> {
-    Ok(server_id(name.trim()).ok_or_else(|| EditingError::EditNameInvalid { name: visible(name) })?)
+    Ok(server_id(name).ok_or_else(|| EditingError::EditNameInvalid { name: visible(name) })?)
 }
 
 fn name_taken(name: &str, file: &Path) -> Problem {
@@ -205,6 +206,11 @@ fn is_shown_whole(entry: &Value) -> bool {
         && entry
             .as_object()
             .is_some_and(|fields| fields.keys().all(|key| FORM_FIELDS.contains(&key.as_str())))
+}
+
+fn names_scripts(verdict: &Verdict) -> bool {
+    let Verdict::Ask(review) = verdict else { return false };
+    review.scripts.iter().any(|scripts| scripts.files().next().is_some())
 }
 
 /// Saves an approval of this very text, so that nothing else in its file gains one.

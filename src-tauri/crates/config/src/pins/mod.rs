@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use berth_protocol::{ConfigError, PinError, Scope, ServerOptions};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub use package::{Package, Registry};
 
@@ -72,6 +72,16 @@ impl Records {
 
     pub fn files(&self) -> [PathBuf; 4] {
         [&self.options, &self.scripts, &self.package, &self.tools].map(|record| record.0.clone())
+    }
+
+    pub fn copy_to(&self, other: &Self) -> Result<(), ConfigError> {
+        for (from, to) in self.files().iter().zip(other.files()) {
+            match read_record::<Value>(from)? {
+                Some(record) => write_record(&to, &record)?,
+                None => remove_file(&to)?,
+            }
+        }
+        Ok(())
     }
 
     pub fn remove(&self) -> Result<(), ConfigError> {
@@ -141,7 +151,7 @@ impl Records {
     }
 
     /// The package that the runner would fetch. One that is installed already is run as it is, and may share
-    /// no more than its name with the registry's. Once a version is kept, a new local copy cannot stand in.
+    /// no more than its name with the registry's. Once a version is kept, a new local copy does not lift the pin.
     pub fn package(
         &self,
         command: &str,

@@ -126,6 +126,45 @@ fn editing_lifts_the_script_pin_and_no_other() {
 }
 
 #[test]
+fn another_spelling_of_an_approved_name_is_held_to_the_same_pins() {
+    let world = approved("node s.js");
+    let options = ServerOptions { keep_version: false, ..Default::default() };
+    set_options(&world.inputs(), "s", options).unwrap();
+    world.project_servers(json!({ "s ": entry("node s.js") }));
+    assert_eq!(world.server("s ").info.pins.unwrap().options, options);
+
+    let id = crate::name::server_id("my s").unwrap();
+    world.project_servers(json!({ id: entry("node s.js") }));
+    world.answer(TrustChoice::Remember);
+    world.project_servers(json!({ "my s": entry("node s.js") }));
+    world.write("shop/s.js", "two\n");
+    assert_eq!(world.status("my s"), ServerStatus::Untrusted);
+}
+
+#[test]
+fn a_renamed_server_keeps_its_version_and_its_tools_pins() {
+    let world = approved("npx b");
+    let pins = world.launch("s").pins().clone();
+    pins.keep_version(pins.package.as_ref().unwrap(), "1.0.0").unwrap();
+    pins.tools().write(&json!(["pinned"])).unwrap();
+    let draft = ServerDraft { name: "t".into(), entry: entry("npx b"), secrets: Vec::new() };
+    editing::edit(&world.inputs(), &world.server("s").info, &draft).unwrap();
+    let pins = world.launch("t").pins().clone();
+    assert_eq!(pins.version(), Ok(Some("1.0.0".into())));
+    assert_eq!(pins.tools().read::<Value>(), Ok(Some(json!(["pinned"]))));
+}
+
+#[test]
+fn mending_a_broken_entry_does_not_approve_its_script() {
+    let world = World::new();
+    world.write("shop/s.js", "one\n");
+    world.project_servers(json!({ "s": { "type": "local", "command": "node", "args": ["s.js"] } }));
+    let draft = ServerDraft { name: "s".into(), entry: entry("node s.js"), secrets: Vec::new() };
+    editing::edit(&world.inputs(), &world.server("s").info, &draft).unwrap();
+    assert_eq!(world.status("s"), ServerStatus::Untrusted);
+}
+
+#[test]
 fn a_version_goes_where_the_package_is_named_and_nowhere_in_doubt() {
     let cases = [
         ("npx -y @a/b@latest --port 1", Some("-y @a/b@2.0.0 --port 1")),

@@ -75,7 +75,7 @@ proptest! {
     fn ids_are_legal_distinct_and_their_own_ids(one in "[aB /.店_-]{1,5}|.{1,120}", other in "[aB /.店_-]{1,5}") {
         if let Some(id) = server_id(&one) {
             prop_assert!(id.len() <= 100 && id.chars().all(|next| next.is_ascii_alphanumeric() || "_-".contains(next)));
-            prop_assert_eq!(server_id(&other) == Some(id.clone()), one == other);
+            prop_assert_eq!(server_id(&other) == Some(id.clone()), one.trim() == other.trim());
             prop_assert_eq!(server_id(&id), Some(id));
         }
     }

@@ -49,11 +49,9 @@ pub(crate) struct History(PathBuf);
 
 impl History {
     pub fn of(home: &Home, root: &Path, name: &str) -> Self {
-        Self(
-            home.berth_dir()
-                .join("pins")
-                .join(format!("{}.json", &hash(&json!([path_text(root), name.trim()]))[..32])),
-        )
+        // By id, since one row covers every name with that id, and a name with no history takes its pins afresh.
+        let key = hash(&json!([path_text(root), server_id(name)]));
+        Self(home.berth_dir().join("pins").join(format!("{}.json", &key[..32])))
     }
 
     pub(super) fn read(&self) -> Result<Vec<Approval>, ConfigError> {
