@@ -14,10 +14,15 @@ pub struct IgnoreRules(Vec<Arc<Gitignore>>);
 
 impl IgnoreRules {
     /// From the top of the repository, or else of the `opened` folder, down to the parent of `start`.
+    /// Rules that ignore a folder on the way are dropped: with `*` in the `.gitignore` of a home folder that is
+    /// a repository, they would hide every file in it.
     pub fn above(opened: &Path, start: &Path) -> Self {
         let top = start.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(opened);
-        let parents: Vec<_> = start.ancestors().skip(1).take_while(|path| path.starts_with(top)).collect();
-        parents.into_iter().rfold(Self::default(), |rules, parent| rules.within(parent))
+        let way: Vec<_> = start.ancestors().take_while(|path| path.starts_with(top)).collect();
+        way.iter().zip(way.iter().skip(1)).rfold(Self::default(), |rules, (folder, parent)| {
+            let rules = rules.within(parent);
+            if rules.ignores(folder, true) { Self::default() } else { rules }
+        })
     }
 
     /// These and the folder's own.
