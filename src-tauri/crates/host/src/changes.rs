@@ -39,7 +39,7 @@ impl Host {
         Ok(Reply::Changes(reply.await?))
     }
 
-    fn recorder(&self, folder: &Path) -> Recorder {
+    pub(crate) fn recorder(&self, folder: &Path) -> Recorder {
         let (home, user_home) = (&self.0.home, self.0.options.environment.user_home());
         Recorder::new(folder, home.root(), &home.berth_dir(), user_home.as_deref())
     }

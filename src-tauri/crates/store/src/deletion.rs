@@ -3,8 +3,10 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use rusqlite::{TransactionBehavior, params};
+use berth_protocol::ConversationSummary;
+use rusqlite::{OptionalExtension, TransactionBehavior, params};
 
+use crate::conversations::{SUMMARY, summary};
 use crate::{Result, Store, search};
 
 impl Store {
@@ -30,16 +32,19 @@ impl Store {
         })
     }
 
-    /// Removes all trace of those of these conversations that are deleted.
-    pub fn erase(&self, ids: &[String]) -> Result<()> {
+    /// Removes all trace of those of these conversations that are deleted, and says which they were.
+    pub fn erase(&self, ids: &[String]) -> Result<Vec<ConversationSummary>> {
         let results = self.folder("results");
         self.with(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let deleted =
+                format!("SELECT {SUMMARY} FROM conversations WHERE id = ? AND deleted_ms IS NOT NULL");
+            let mut erased = Vec::new();
             for id in ids {
-                let deleted = "SELECT 1 FROM conversations WHERE id = ? AND deleted_ms IS NOT NULL";
-                if !transaction.prepare_cached(deleted)?.exists([id])? {
+                let Some(found) = transaction.query_row(&deleted, [id], summary).optional()? else {
                     continue;
-                }
+                };
+                erased.push(found);
                 // Files go first: the row is what has them tried again after a failure.
                 match fs::remove_dir_all(results.join(id)) {
                     Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
@@ -51,7 +56,31 @@ impl Store {
             search::settle_after_erasing(&transaction)?;
             transaction.commit()?;
             // The log still holds the pages as they were.
-            Ok(connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
+            Ok(erased)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::NewItem;
+
+    #[test]
+    fn a_deleted_conversation_has_no_task_to_pick_up_and_erasing_names_its_project() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let store = Store::open(&folder.path().join("berth.db")).unwrap();
+        let [gone, kept] =
+            ["/shop", "/blog"].map(|project| store.create(Some(project), "Chat", 1).unwrap().id);
+        for chat in [&gone, &kept] {
+            let item = store.append(chat, "turn", 1, &[NewItem::default()]).unwrap()[0];
+            store.keep_task(item, "server", "task").unwrap();
+        }
+        store.delete(&gone, 2).unwrap();
+        let waiting: Vec<_> = store.open_tasks().unwrap().into_iter().map(|task| task.conversation).collect();
+        assert_eq!(waiting, [kept.as_str()]);
+        let erased = store.erase(&[gone, kept]).unwrap();
+        assert_eq!(erased.iter().map(|one| one.project.as_deref()).collect::<Vec<_>>(), [Some("/shop")]);
     }
 }

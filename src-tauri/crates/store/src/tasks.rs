@@ -27,12 +27,13 @@ impl Store {
         })
     }
 
-    /// Those on the current branch of every conversation, oldest first. There are seldom any.
+    /// Those on the current branch of every conversation that is not deleted, oldest first. There are seldom any.
     pub fn open_tasks(&self) -> Result<Vec<OpenTask>> {
         self.with(|connection| {
             let mut query = connection.prepare_cached(
                 "SELECT conversation, item, fingerprint, task FROM tasks CROSS JOIN items ON items.id = item
-                 WHERE aside_after IS NULL ORDER BY item",
+                 CROSS JOIN conversations ON conversations.id = conversation
+                 WHERE aside_after IS NULL AND deleted_ms IS NULL ORDER BY item",
             )?;
             let tasks = query.query_map([], |row| {
                 Ok(OpenTask {

@@ -21,6 +21,7 @@ pub const LOCK: &str = "lock";
 const SET_UP: &str = "
     PRAGMA synchronous = NORMAL;
     PRAGMA temp_store = MEMORY;
+    PRAGMA secure_delete = FAST;
     BEGIN;
     CREATE TABLE IF NOT EXISTS objects (hash BLOB PRIMARY KEY, bytes BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
@@ -160,6 +161,11 @@ impl Ledger {
 
     pub fn set_fact(&self, name: &str, value: impl ToSql) -> Result {
         self.execute("REPLACE INTO facts VALUES (?, ?)", params![name, value])
+    }
+
+    /// The latest snapshot is among them, so the next scan copies the folder afresh.
+    pub fn forget_facts(&self) -> Result {
+        self.execute("DELETE FROM facts", [])
     }
 
     fn put(&self, bytes: &[u8]) -> Result<Hash> {

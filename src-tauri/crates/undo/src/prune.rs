@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use berth_platform::files::private_options;
+use berth_protocol::ChangesError;
 
 use crate::compare::Change;
 use crate::ledger::{DATABASE, LOCK, Ledger};
@@ -19,6 +20,25 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(24 * 60 * 60);
 const SWEEPS_TO_FILL: u64 = 32;
 
 impl Recorder {
+    /// Removes a conversation's turns and undos, and the copies that only they needed. None of them is running.
+    pub fn forget(&self, conversation: &str) -> Result<(), ChangesError> {
+        if !self.place().join(DATABASE).exists() {
+            return Ok(());
+        }
+        self.with_ledger(|ledger| {
+            let (own, others): (Vec<_>, Vec<_>) =
+                ledger.records(None)?.into_iter().partition(|record| record.conversation == conversation);
+            if own.is_empty() {
+                return Ok(());
+            }
+            own.iter().try_for_each(|record| ledger.remove(record.id))?;
+            if others.is_empty() {
+                ledger.forget_facts()?;
+            }
+            self.sweep(ledger)
+        })
+    }
+
     pub(crate) fn prune(&self, ledger: &Ledger) -> Result {
         ledger.keep_newest_records(self.limits.records)?;
         let fact = |name| Ok::<_, crate::Fault>(ledger.fact::<i64>(name)?.unwrap_or_default() as u64);

@@ -156,10 +156,22 @@ impl Host {
         if conversations.is_empty() {
             return Ok(());
         }
-        let store = self.0.store.clone();
-        blocking(move || store.erase(&conversations)).await?;
+        let host = self.clone();
+        blocking(move || host.erase_now(&conversations)).await?;
         // The rules that held in those conversations went with them.
         self.publish_rules()
+    }
+
+    fn erase_now(&self, conversations: &[ConversationId]) -> Result {
+        for ConversationSummary { id, project, .. } in self.0.store.erase(conversations)? {
+            // Copies that cannot be removed now are still pruned in time, so the others go on.
+            if let Some(folder) = project
+                && let Err(error) = self.recorder(Path::new(&folder)).forget(&id)
+            {
+                self.report(error);
+            }
+        }
+        Ok(())
     }
 }
 

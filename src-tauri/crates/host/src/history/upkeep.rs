@@ -44,7 +44,7 @@ impl Host {
             && let deleted = self.0.store.deleted_by(now_ms())?
             && !deleted.is_empty()
         {
-            self.0.store.erase(&deleted)?;
+            self.erase_now(&deleted)?;
         }
         Ok(())
     }

@@ -76,3 +76,35 @@ fn old_records_and_other_folders_are_dropped() {
     other.begin("chat", "turn", &CancellationToken::new()).unwrap().unwrap().finish().unwrap();
     assert!(project.sets().is_empty() && project.store_bytes() < 100_000);
 }
+
+#[test]
+fn a_folder_that_a_repository_above_it_ignores_is_covered() {
+    let project = Project::new("mkdir ../.git; echo '*' > ../.gitignore; echo old > a");
+    project.turn("echo new > a");
+    project.undo();
+    assert_eq!(project.read("a"), "old\n");
+}
+
+#[test]
+fn a_forgotten_conversation_leaves_no_copies_and_spares_the_others() {
+    let project = Project::new("echo zebra > a; echo giraffe > b");
+    let holds = |text: &str| {
+        project.tree("home").values().any(|(_, content)| String::from_utf8_lossy(content).contains(text))
+    };
+    let other = project.recorder.begin("other", "turn", &CancellationToken::new()).unwrap().unwrap();
+    project.sh("rm b");
+    other.finish().unwrap();
+    project.turn("rm a");
+    assert!(holds("zebra"));
+
+    project.recorder.forget("chat").unwrap();
+    assert!(!holds("zebra"));
+    project.undo();
+    assert_eq!(project.read("b"), "giraffe\n");
+
+    project.turn("echo new > c");
+    for conversation in ["other", "chat"] {
+        project.recorder.forget(conversation).unwrap();
+    }
+    assert!(project.sets().is_empty() && !holds("giraffe"));
+}
