@@ -40,6 +40,12 @@ pub fn input_lines() -> Lines<BufReader<Stdin>> {
     BufReader::new(tokio::io::stdin()).lines()
 }
 
+pub async fn agrees(input: &mut Lines<BufReader<Stdin>>, question: &str) -> bool {
+    note(format!("{question} [y/N]"));
+    let typed = input.next_line().await.ok().flatten().unwrap_or_default();
+    matches!(typed.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

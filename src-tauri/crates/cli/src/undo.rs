@@ -8,11 +8,10 @@ use berth_protocol::{
     ChangesRequest, ConfirmedFile, PlannedFile, Reply, Request, UndoState, Unrecorded,
 };
 use clap::Args;
-use tokio::io::{BufReader, Lines, Stdin};
 
 use crate::failure::Failure;
 use crate::session;
-use crate::terminal::{self, count, note, print, word};
+use crate::terminal::{self, agrees, count, note, print, word};
 
 #[derive(Args)]
 pub struct UndoArguments {
@@ -180,12 +179,6 @@ async fn confirm(plan: &[PlannedFile], arguments: &UndoArguments) -> Result<Vec<
         }
     }
     Ok(files)
-}
-
-async fn agrees(input: &mut Lines<BufReader<Stdin>>, question: &str) -> bool {
-    note(format!("{question} [y/N]"));
-    let typed = input.next_line().await.ok().flatten().unwrap_or_default();
-    matches!(typed.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 fn needs_own_yes(state: UndoState) -> bool {

@@ -65,15 +65,10 @@ pub async fn approve(host: &Host, names: &[String], yes: bool, switches: Switche
 }
 
 pub async fn confirm(question: &str, yes: bool) -> Result<(), Failure> {
-    if yes {
+    if yes || terminal::agrees(&mut terminal::input_lines(), question).await {
         return Ok(());
     }
-    terminal::note(format!("{question} [y/N]"));
-    let typed = terminal::input_lines().next_line().await.ok().flatten().unwrap_or_default();
-    match typed.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Failure::Failed("Nothing was approved. A script can pass --yes.".into())),
-    }
+    Err(Failure::Failed("Nothing was approved. A script can pass --yes.".into()))
 }
 
 async fn why_not_asked(host: &Host, name: &str) -> Result<&'static str, Failure> {
