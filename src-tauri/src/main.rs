@@ -6,6 +6,8 @@ mod arguments;
 mod commands;
 mod editor;
 mod launch;
+#[cfg(target_os = "linux")]
+mod linux;
 mod menu;
 mod notifications;
 mod theme;
@@ -22,7 +24,7 @@ use crate::arguments::Arguments;
 
 fn main() {
     #[cfg(target_os = "linux")]
-    avoid_blank_window();
+    linux::avoid_broken_painting();
     let arguments = Arguments::parse();
 
     let mut context = tauri::generate_context!();
@@ -77,16 +79,5 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             }
         }
         _ => {}
-    }
-}
-
-/// WebKitGTK's DMA-BUF renderer paints nothing on some drivers, and costs 60 MiB on the rest.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn avoid_blank_window() {
-    const VARIABLE: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    if std::env::var_os(VARIABLE).is_none() {
-        // SAFETY: this is the first thing that `main` does, so there is no other thread yet.
-        unsafe { std::env::set_var(VARIABLE, "1") };
     }
 }
