@@ -102,7 +102,9 @@ fn cautions() {
         (json!({ "url": "http://docs.example/" }), "plain_http"),
         (json!({ "url": "https://2130706433/" }), "private_address"),
         (json!({ "url": "https://[::ffff:10.0.0.1]/" }), "private_address"),
-        (json!({ "url": "http://localhost:3000/" }), "plain_http private_address"),
+        (json!({ "url": "http://localhost:3000/" }), "private_address"),
+        (json!({ "url": "http://127.0.0.1/" }), "private_address"),
+        (json!({ "url": "http://192.168.1.4/" }), "plain_http private_address"),
     ] {
         assert_eq!(codes(&card(&entry, "").cautions).join(" ").replace("caution_", ""), expected, "{entry}");
     }

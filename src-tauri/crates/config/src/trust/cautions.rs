@@ -50,9 +50,19 @@ pub(super) fn of_command(review: &Review, stdio: &Stdio, context: &Context) -> V
 
 pub(super) fn of_address(text: &str, url: Option<&Url>) -> Vec<ConfigError> {
     let plain = url.map_or_else(|| text.to_lowercase().starts_with("http:"), |url| url.scheme() == "http");
+    // Traffic to this computer crosses no network.
+    let plain = plain && !url.and_then(Url::host).is_some_and(|host| is_loopback(&host));
     let private = url.and_then(Url::host).filter(is_private);
     let private = private.map(|host| ConfigError::CautionPrivateAddress { host: host.to_string() });
     plain.then_some(ConfigError::CautionPlainHttp).into_iter().chain(private).collect()
+}
+
+fn is_loopback(host: &Host<&str>) -> bool {
+    match *host {
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+        Host::Domain(name) => name == "localhost",
+    }
 }
 
 fn is_private(host: &Host<&str>) -> bool {
