@@ -11,6 +11,7 @@
   import { parseArguments } from "../tools/json";
   import Diff from "../widgets/Diff.svelte";
   import { focus, submitting, verbatim } from "../widgets/forms";
+  import { spellOut } from "../widgets/unseen";
   import RuleChoice from "./RuleChoice.svelte";
 
   interface Props {
@@ -53,7 +54,7 @@
 <div class="row">
   {#if card.server}<span class="tag">{card.server}</span>{/if}
   <h2 class="wrap">{t.approval.question(titleOf(card))}</h2>
-  <code class="grow cut dim">{titleNamesTool ? "" : card.tool}</code>
+  <code class="grow cut dim">{titleNamesTool ? "" : spellOut(card.tool)}</code>
   {#if card.read_only}
     <span class="tag ok">{t.tools.readOnly}</span>
   {:else}
@@ -75,7 +76,7 @@
   </div>
 {:else}
   {#if card.change}
-    <code class="wrap">{withinProject(card.change.path, app.folder)}</code>
+    <code class="wrap">{spellOut(withinProject(card.change.path, app.folder))}</code>
     <Diff lines={card.change.diff} bounded />
     <Fold key="question {question}" label={t.approval.allArguments}><Arguments values={card.arguments} /></Fold>
   {:else}

@@ -4,6 +4,8 @@
   import type { Answer, Ask } from "../backend";
   import { t } from "../i18n/index.svelte";
   import type { Task } from "../state/notices.svelte";
+  import { scrollable } from "../widgets/scrollable";
+  import { spellOut } from "../widgets/unseen";
 
   interface Props {
     ask: Extract<Ask, { type: "view" }>;
@@ -17,7 +19,7 @@
   const wish = $derived(ask.wish);
 </script>
 
-<p class="row small dim"><AppWindow /><span class="cut">{t.apps.askedBy(ask.tool)}</span></p>
+<p class="row small dim"><AppWindow /><span class="cut">{t.apps.askedBy(spellOut(ask.tool))}</span></p>
 {#if wish.type === "call"}
   <CallApproval card={wish.card} {...answering} />
 {:else}
@@ -25,7 +27,9 @@
     <span class="tag">{ask.server}</span>
     <h2 class="wrap">{wish.type === "link" ? t.apps.linkQuestion(new URL(wish.url).host) : t.apps.messageQuestion}</h2>
   </div>
-  <p class={["well bounded wrap", { mono: wish.type === "link" }]}>{wish.type === "link" ? wish.url : wish.text}</p>
+  <p class={["well bounded wrap", { mono: wish.type === "link" }]} {@attach scrollable}>
+    {spellOut(wish.type === "link" ? wish.url : wish.text)}
+  </p>
   <div class="row">
     <button
       class="button primary"

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { ChangeKind } from "../backend";
   import { t } from "../i18n/index.svelte";
+  import { spellOut } from "../widgets/unseen";
 
   const { file }: { file: { kind: ChangeKind; path: string; renamed_from?: string | null } } = $props();
 </script>
@@ -8,7 +9,7 @@
 <span class={["kind small", { ok: file.kind === "created", bad: file.kind === "deleted" }]}>
   {t.changes.kinds[file.kind]}
 </span>
-<code class="grow wrap">{file.renamed_from ? `${file.renamed_from} → ${file.path}` : file.path}</code>
+<code class="grow wrap">{spellOut(file.renamed_from ? `${file.renamed_from} → ${file.path}` : file.path)}</code>
 
 <style>
   .kind {

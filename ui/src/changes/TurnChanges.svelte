@@ -2,6 +2,7 @@
   import FileDiff from "@lucide/svelte/icons/file-diff";
   import { dotted, fileName } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
+  import { spellOut } from "../widgets/unseen";
   import { changes } from "./changes.svelte";
   import UndoButton from "./UndoButton.svelte";
 
@@ -14,7 +15,9 @@
 </script>
 
 {#if set && set.file_count + set.uncovered_count > 0}
-  {const names = $derived([...set.files, ...set.uncovered].slice(0, NAMED_FILES).map(({ path }) => fileName(path)))}
+  {const names = $derived(
+    [...set.files, ...set.uncovered].slice(0, NAMED_FILES).map(({ path }) => spellOut(fileName(path))),
+  )}
   <div class="card row line">
     <FileDiff class="dim" />
     <b class="fixed">{t.changes.changed(set.file_count + set.uncovered_count)}</b>

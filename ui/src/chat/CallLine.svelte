@@ -3,6 +3,7 @@
   import { formatDuration } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import { app } from "../state/app.svelte";
+  import { spellOut } from "../widgets/unseen";
   import { titleOf } from "./describe";
   import { toggle, unfolded } from "./folds";
   import OutcomeIcon from "./OutcomeIcon.svelte";
@@ -16,13 +17,15 @@
   }
   const { key, call, summary, duration }: Props = $props();
   const running = $derived(call.outcome === "open" && app.turn?.running.some(({ item }) => item === call.id));
+  // A path in the project is cut short just where it starts to say something, so the folder is left out.
+  const brief = $derived(app.folder === null ? summary : summary.replaceAll(`${app.folder}/`, ""));
 </script>
 
 <button class="row" data-fold aria-expanded={unfolded.has(key)} onclick={() => toggle(key)}>
   <OutcomeIcon outcome={call.outcome} {running} />
   {#if call.server}<span class="tag">{call.server}</span>{/if}
   <b class="cut">{titleOf(call)}</b>
-  <span class="grow cut dim">{summary}</span>
+  <span class="grow cut dim">{spellOut(brief)}</span>
   <span class="fixed small dim">
     {#if running}{t.shell.running}{:else if call.outcome !== "ok"}{t.chat.outcomes[
         call.outcome

@@ -3,13 +3,14 @@
   import FileText from "@lucide/svelte/icons/file-text";
   import X from "@lucide/svelte/icons/x";
   import { t } from "../i18n/index.svelte";
+  import { spellOut } from "../widgets/unseen";
 
   const { name, picture, remove }: { name: string; picture?: string; remove?: () => void } = $props();
 </script>
 
 <li class="row small" title={name}>
   {#if picture}<img src={picture} alt="" />{:else}<FileText color="var(--dim)" />{/if}
-  <bdi class="cut">{name}</bdi>
+  <bdi class="cut">{spellOut(name)}</bdi>
   {#if remove}
     <button type="button" class="button flat square compact" aria-label={t.compose.remove(name)} onclick={remove}>
       <X />

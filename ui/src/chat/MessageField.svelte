@@ -5,6 +5,7 @@
   import { app } from "../state/app.svelte";
   import { act, report } from "../state/notices.svelte";
   import { view } from "../state/view.svelte";
+  import { spellOut } from "../widgets/unseen";
   import { attachPasted } from "./files";
   import { mentionAt } from "./mention";
   import type { Suggestion } from "./sources";
@@ -97,7 +98,7 @@
         onclick={() => choose(suggestion).catch(report)}
         {@attach (option) => void (current && option.scrollIntoView({ block: "nearest" }))}
       >
-        <bdi class="cut">{suggestion.label}</bdi>
+        <bdi class="cut">{spellOut(suggestion.label)}</bdi>
         <bdi class="grow cut small dim">{suggestion.hint}</bdi>
       </button>
     {/each}

@@ -8,6 +8,7 @@
   import { app } from "../state/app.svelte";
   import { Task } from "../state/notices.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import Announcer from "./Announcer.svelte";
   import { loadEarlier } from "./earlier";
   import { unfolded } from "./folds";
   import { Follower } from "./follower.svelte";
@@ -98,6 +99,7 @@
       </div>
     </div>
   </section>
+  <Announcer />
   {#if !follower.following && follower.overflows}
     {const waiting = $derived(app.questionsHere.length > 0)}
     <button class={["button latest", { primary: waiting }]} onclick={() => follower.follow()}>

@@ -1,6 +1,7 @@
 import type { AllowedBy, CallView, TurnEnd } from "../backend";
 import { dotted } from "../i18n/format";
 import { explain, t } from "../i18n/index.svelte";
+import { spellOut } from "../widgets/unseen";
 
 export function describeAllowedBy(by: AllowedBy | null): string {
   if (!by) return "";
@@ -17,5 +18,5 @@ export function describeEnd(end: TurnEnd): string {
 /** A server's tools bring their own titles. Berth's are translated. */
 export function titleOf({ server, tool, title }: Pick<CallView, "server" | "tool" | "title">): string {
   const titles = new Map(Object.entries({ ...t.tools.builtIn, ...t.tools.own }));
-  return (server === null && titles.get(tool)) || title;
+  return (server === null && titles.get(tool)) || spellOut(title);
 }

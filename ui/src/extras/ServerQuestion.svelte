@@ -6,6 +6,7 @@
   import Output from "../tools/Output.svelte";
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
+  import { scrollable } from "../widgets/scrollable";
   import QuestionForm from "./QuestionForm.svelte";
 
   interface Props {
@@ -43,7 +44,7 @@
 </div>
 
 {#if wish.type === "form"}
-  <p class="wrap bounded">{wish.message}</p>
+  <p class="wrap bounded" {@attach scrollable}>{wish.message}</p>
   <QuestionForm schema={wish.schema} onsubmit={accept}>
     <p class="small dim">{t.extras.formNote(server)}</p>
     <div class="row wrapping">
@@ -54,9 +55,11 @@
 {:else if wish.type === "link"}
   {const { url, host, waits } = $derived(wish)}
   {const start = $derived(url.indexOf("//") + 2)}
-  <p class="wrap bounded">{wish.message}</p>
+  <p class="wrap bounded" {@attach scrollable}>{wish.message}</p>
   <div class="row well">
-    <code class="grow wrap bounded dim">{url.slice(0, start)}<b>{host}</b>{url.slice(start + host.length)}</code>
+    <code class="grow wrap bounded dim" {@attach scrollable}>
+      {url.slice(0, start)}<b>{host}</b>{url.slice(start + host.length)}
+    </code>
     <CopyButton text={url} />
   </div>
   {#if /(^|\.)xn--/.test(host)}<Callout tone="warn" text={t.extras.punycode} />{/if}
@@ -72,7 +75,7 @@
   <div class="stack messages">
     {#if wish.system}
       <span class="small dim">{t.extras.speakers.system}</span>
-      <pre class="field bounded">{wish.system}</pre>
+      <pre class="field bounded" {@attach scrollable}>{wish.system}</pre>
     {/if}
     {#each wish.messages as { is_assistant, content }, index (index)}
       <span class="small dim">{is_assistant ? t.extras.speakers.assistant : t.extras.speakers.user}</span>

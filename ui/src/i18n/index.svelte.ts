@@ -1,4 +1,5 @@
 import type { Language, Problem } from "../backend";
+import { spellOut } from "../widgets/unseen";
 import { en } from "./en";
 
 export type Dictionary = typeof en;
@@ -17,6 +18,7 @@ export async function useLanguage(language: Language): Promise<void> {
   document.documentElement.lang = dictionary.locale;
 }
 
+/** A name in the sentence could otherwise turn the rest of it backwards. */
 export function explain(problem: Problem): string {
-  return t.problem(problem);
+  return spellOut(t.problem(problem));
 }

@@ -2,6 +2,7 @@
   import type { Token } from "marked";
   import { t } from "../i18n/index.svelte";
   import Link from "../widgets/Link.svelte";
+  import { scrollable } from "../widgets/scrollable";
   import Code from "./Code.svelte";
   import { known } from "./lex";
   import { decodeEntities, isEmbeddedImage, linkTarget } from "./text";
@@ -35,7 +36,7 @@
   {:else if token.type === "code"}
     <Code text={token.text} language={token.lang ?? ""} />
   {:else if token.type === "table"}
-    <div class="table">
+    <div class="table" {@attach scrollable}>
       <table>
         <thead>
           <tr>

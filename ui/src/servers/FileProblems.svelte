@@ -2,6 +2,7 @@
   import type { FileProblem } from "../backend";
   import { explain, t } from "../i18n/index.svelte";
   import Callout from "../widgets/Callout.svelte";
+  import { spellOut } from "../widgets/unseen";
   import { placeOf, showInEditor } from "./status";
 
   const { problems }: { problems: FileProblem[] } = $props();
@@ -14,7 +15,7 @@
       <Callout
         tone={found.severity === "error" ? "bad" : "plain"}
         {text}
-        place={text.includes(found.file) ? undefined : placeOf(found)}
+        place={text.includes(spellOut(found.file)) ? undefined : placeOf(found)}
       >
         <button class="button" onclick={() => showInEditor(found.file, found.line)}>{t.editing.openInEditor}</button>
       </Callout>

@@ -7,6 +7,7 @@
   import Callout from "../widgets/Callout.svelte";
   import Dialog from "../widgets/Dialog.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import { spellOut } from "../widgets/unseen";
 
   const { onclose }: { onclose: () => void } = $props();
   const CLIENTS: Record<OtherClient, string> = {
@@ -48,7 +49,7 @@
                 <b class="cut">{name}</b><span class="tag">{CLIENTS[client]}</span>
                 {#if scope === "project"}<span class="tag">{t.servers.scopes.project}</span>{/if}
               </span>
-              <code class="dim wrap">{target}</code>
+              <code class="dim wrap">{spellOut(target)}</code>
               {#if obstacle?.code === "edit_name_taken"}
                 <span class="note small dim">{t.editing.alreadyHere}</span>
               {:else if obstacle}

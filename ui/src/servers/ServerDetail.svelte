@@ -10,6 +10,7 @@
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import Tabs from "../widgets/Tabs.svelte";
+  import { spellOut } from "../widgets/unseen";
   import ServerActions from "./ServerActions.svelte";
   import ServerLog from "./ServerLog.svelte";
   import ServerTrouble from "./ServerTrouble.svelte";
@@ -38,7 +39,7 @@
       <ServerActions {server} />
     </div>
   </div>
-  {#if server.target}<code class="well wrap">{server.target}</code>{/if}
+  {#if server.target}<code class="well wrap">{spellOut(server.target)}</code>{/if}
   <ServerPins {server} />
   <ServerTrouble {server} />
   {#each server.warnings as warning, index (index)}

@@ -5,6 +5,7 @@
   import { t } from "../i18n/index.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import { scrollable } from "../widgets/scrollable";
 
   const { server }: { server: ServerView } = $props();
   /** Only the end is drawn. Copy gives all of it. */
@@ -28,7 +29,12 @@
 </div>
 {#await log then lines}
   {const shown = $derived(lines.filter(wanted).slice(-MOST_SHOWN))}
-  <div class="well mono log" role="log" {@attach (element) => element.scrollTo(0, element.scrollHeight)}>
+  <div
+    class="well mono log"
+    role="log"
+    {@attach scrollable}
+    {@attach (element) => element.scrollTo(0, element.scrollHeight)}
+  >
     {#each shown as line, index (index)}
       {const cut = $derived(line.text.length > LONG_LINE && !opened.has(line))}
       <p class="wrap">

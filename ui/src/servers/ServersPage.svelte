@@ -6,6 +6,7 @@
   import { app } from "../state/app.svelte";
   import { view } from "../state/view.svelte";
   import Empty from "../widgets/Empty.svelte";
+  import { focus } from "../widgets/forms";
   import FileProblems from "./FileProblems.svelte";
   import ImportDialog from "./ImportDialog.svelte";
   import ServerDetail from "./ServerDetail.svelte";
@@ -30,7 +31,7 @@
 </script>
 
 <header class="page-header row">
-  <h1>{t.servers.title}</h1>
+  <h1 tabindex="-1" {@attach focus}>{t.servers.title}</h1>
   <span class="grow cut small dim">{dotted(t.common.tools(toolCount(servers)), ...troubles(app.project))}</span>
   {#if servers.length > 1}
     <input

@@ -3,6 +3,7 @@
   import { app } from "../state/app.svelte";
   import { view } from "../state/view.svelte";
   import Callout from "../widgets/Callout.svelte";
+  import { focus } from "../widgets/forms";
   import Tabs from "../widgets/Tabs.svelte";
   import ApprovalSettings from "./ApprovalSettings.svelte";
   import GeneralSettings from "./GeneralSettings.svelte";
@@ -22,7 +23,7 @@
   const Section = $derived(SECTIONS[view.settingsSection]);
 </script>
 
-<header class="page-header row"><h1>{t.shell.settings}</h1></header>
+<header class="page-header row"><h1 tabindex="-1" {@attach focus}>{t.shell.settings}</h1></header>
 <div class="scroll">
   <div class="column stack loose">
     {#each app.problems as problem, index (index)}<Callout tone="warn" text={explain(problem)} />{/each}

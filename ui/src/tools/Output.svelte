@@ -3,6 +3,7 @@
   import { formatCount, formatJson } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
+  import { scrollable } from "../widgets/scrollable";
   import JsonTree from "./JsonTree.svelte";
   import { asTree } from "./tree";
 
@@ -18,9 +19,9 @@
       {const tree = $derived(output.is_error ? null : asTree(text))}
       <div class="text">
         {#if tree}
-          <div class="field bounded mono"><JsonTree value={tree} depth={0} /></div>
+          <div class="field bounded mono" {@attach scrollable}><JsonTree value={tree} depth={0} /></div>
         {:else}
-          <pre class={["field bounded", { bad: output.is_error }]}>{text}</pre>
+          <pre class={["field bounded", { bad: output.is_error }]} {@attach scrollable}>{text}</pre>
         {/if}
         <span class="copy"><CopyButton {text} /></span>
       </div>

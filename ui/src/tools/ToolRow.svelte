@@ -4,6 +4,8 @@
   import type { ServerView, ToolView } from "../backend";
   import { explain, t } from "../i18n/index.svelte";
   import ToolPolicy from "../rules/ToolPolicy.svelte";
+  import { scrollable } from "../widgets/scrollable";
+  import { spellOut } from "../widgets/unseen";
   import type { JsonObject } from "./json";
   import { rerun } from "./rerun";
   import RunForm from "./RunForm.svelte";
@@ -26,7 +28,7 @@
     <ToolSwitch server={server.id} {tool} />
     <button class="row grow name" aria-expanded={open} onclick={() => (open = !open)}>
       <ChevronRight class="chevron" />
-      <code class={["cut", { dim: tool.hidden }]}>{tool.name}</code>
+      <code class={["cut", { dim: tool.hidden }]}>{spellOut(tool.name)}</code>
       <span class="grow cut dim">{open ? "" : tool.hidden ? explain(tool.hidden) : tool.description}</span>
     </button>
     {#if !tool.hidden}
@@ -36,7 +38,7 @@
   </div>
   {#if open}
     <div class="stack body">
-      {#if tool.description}<p class="small dim wrap bounded">{tool.description.trim()}</p>{/if}
+      {#if tool.description}<p class="small dim wrap bounded" {@attach scrollable}>{tool.description.trim()}</p>{/if}
       {#if tool.hidden}<p class="small warn">{explain(tool.hidden)}</p>{:else}<RunForm
           server={server.id}
           {tool}

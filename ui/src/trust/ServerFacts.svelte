@@ -10,6 +10,7 @@
 
   /** Splits an address around its host. The last match before the path is taken, as a user name can imitate it. */
   function aroundHost({ kind, text }: TrustFact): [string, string, string] {
+    if (kind === "folder" && text === app.project.info?.folder) return [app.project.info.short_path, "", ""];
     const origin = /^[^/]*\/\/[^/?#\\]*/.exec(text)?.[0] ?? "";
     const at = kind === "contacts" && card.host ? origin.lastIndexOf(card.host) : -1;
     if (at < 0 || !card.host) return [text, "", ""];

@@ -7,6 +7,7 @@
   import { Task } from "../state/notices.svelte";
   import Dialog from "../widgets/Dialog.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import { spellOut } from "../widgets/unseen";
   import { answerOf, cardsOf, keyOf, startingTicks, ticksOf, type TrustButton } from "./choices";
   import ServerFacts from "./ServerFacts.svelte";
   import TrustCard from "./TrustCard.svelte";
@@ -30,8 +31,8 @@
 <Dialog
   wide
   title={count > 0
-    ? t.trust.title(project.name, count, prompt.instructions !== null)
-    : t.trust.titleInstructions(project.name)}
+    ? t.trust.title(spellOut(project.name), count, prompt.instructions !== null)
+    : t.trust.titleInstructions(spellOut(project.name))}
   lead={count > 0 ? t.trust.lead : t.trust.leadInstructions}
 >
   {#each prompt.servers as card (keyOf(card))}

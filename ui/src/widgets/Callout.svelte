@@ -2,6 +2,8 @@
   import CircleAlert from "@lucide/svelte/icons/circle-alert";
   import Info from "@lucide/svelte/icons/info";
   import type { Snippet } from "svelte";
+  import { scrollable } from "./scrollable";
+  import { spellOut } from "./unseen";
 
   interface Props {
     tone?: "bad" | "warn" | "plain";
@@ -15,11 +17,11 @@
 </script>
 
 <div class="callout row {tone}" role={tone === "bad" ? "alert" : "status"}>
-  <div class="words grow">
+  <div class="words grow" {@attach scrollable}>
     {#if tone === "plain"}<Info />{:else}<CircleAlert />{/if}
     <div class="grow">
       <p class="wrap">{text}</p>
-      {#if place}<code class="dim wrap">{place}</code>{/if}
+      {#if place}<code class="dim wrap">{spellOut(place)}</code>{/if}
     </div>
   </div>
   {@render children?.()}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import { scrollable } from "./scrollable";
 
   interface Props {
     title: string;
@@ -38,7 +39,7 @@
     <h1 {id} tabindex="-1">{title}</h1>
     {#if lead}<p class="dim">{lead}</p>{/if}
   </header>
-  <div class="body stack">{@render children()}</div>
+  <div class="body stack" {@attach scrollable}>{@render children()}</div>
   <footer class="row wrapping">{@render footer()}</footer>
 </dialog>
 
@@ -72,6 +73,7 @@
     gap: 12px;
     padding: 4px 21px;
     overflow-y: auto;
+    outline-offset: -2px;
     /* A line at an edge shows that there is more beyond it. The covers scroll with the content. */
     background:
       linear-gradient(var(--page) 0 0) top / 100% 2px no-repeat local,

@@ -1,13 +1,15 @@
 <script lang="ts">
   import type { DiffLine } from "../backend";
+  import { scrollable } from "./scrollable";
+  import { spellOut } from "./unseen";
 
   const { lines, bounded = false }: { lines: DiffLine[]; bounded?: boolean } = $props();
   const SIGNS = { same: "  ", removed: "− ", added: "+ " };
 </script>
 
-<div class={["diff mono", { bounded }]}>
+<div class={["diff mono", { bounded }]} {@attach scrollable}>
   {#each lines as line, index (index)}
-    <div class="wrap {line.kind}">{SIGNS[line.kind]}{line.text}</div>
+    <div class="wrap {line.kind}">{SIGNS[line.kind]}{spellOut(line.text)}</div>
   {/each}
 </div>
 
