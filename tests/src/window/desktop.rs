@@ -163,7 +163,7 @@ impl Desktop {
     }
 }
 
-fn screenshot_file(name: &str) -> PathBuf {
+pub fn screenshot_file(name: &str) -> PathBuf {
     let folder = built("berth-desktop").with_file_name("screenshots");
     fs::create_dir_all(&folder).expect("create the folder for screenshots");
     folder.join(format!("{}.png", name.replace("::", "-")))

@@ -7,6 +7,7 @@
 //! window.quit().await;
 //! ```
 
+mod audit;
 mod desktop;
 mod find;
 
@@ -19,12 +20,13 @@ use fantoccini::elements::Element;
 use fantoccini::error::CmdError;
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::process::{Child, Command};
 
-pub use self::desktop::Desktop;
 use self::desktop::spawn;
+pub use self::desktop::{Desktop, screenshot_file};
 pub use self::find::{Find, button, label, role, text};
 use crate::peers::{free_port, node_modules, require_isolation};
 use crate::sandbox::{PATIENCE, Sandbox, built, finish, poll, wait_for};
@@ -39,6 +41,8 @@ pub struct Window<'a> {
     pub client: Client,
     app: Option<Child>,
     _driver: Child,
+    /// What the audits have found. They fail the test when the window closes, so that one run shows them all.
+    faults: Mutex<Vec<String>>,
 }
 
 impl Desktop {
@@ -83,7 +87,7 @@ impl Desktop {
         let client = in_time(builder.connect(&address)).await;
         let client =
             client.unwrap_or_else(|error| panic!("attach to the window: {error}\n{}", self.app_log()));
-        Window { desktop: self, client, app: Some(app), _driver: driver }
+        Window { desktop: self, client, app: Some(app), _driver: driver, faults: Mutex::default() }
     }
 }
 
@@ -158,8 +162,15 @@ impl Window<'_> {
         .await;
     }
 
-    /// Saves a picture of the page as `screenshots/NAME.png`, beside the built programs.
+    /// Captures the page and audits it, which shows each theme for a moment.
     pub async fn screenshot(&self, name: &str) {
+        self.capture(name).await;
+        let faults = self.audit().await;
+        self.faults.lock().extend(faults.iter().map(|fault| format!("{name}: {fault}")));
+    }
+
+    /// Saves a picture of the page as `screenshots/NAME.png`, beside the built programs.
+    pub async fn capture(&self, name: &str) {
         let painted = r#"
             const frame = () => new Promise(requestAnimationFrame);
             const ending = document.getAnimations().filter((one) => one.effect.getTiming().iterations < Infinity);
@@ -218,6 +229,9 @@ impl Drop for Window<'_> {
     fn drop(&mut self) {
         if thread::panicking() {
             self.desktop.keep_evidence();
+        } else {
+            let faults = self.faults.get_mut();
+            assert!(faults.is_empty(), "axe-core found:\n{}", faults.join("\n\n"));
         }
     }
 }

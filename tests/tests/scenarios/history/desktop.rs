@@ -149,7 +149,7 @@ async fn open_in_the_dark<'a>(desktop: &'a Desktop, user: &Sandbox) -> Window<'a
     let mut watcher = Script::start(user, include_str!("brightness.py")).await;
     let window = desktop.open(user, &[]).await;
     window.find(chat("Newer")).await;
-    window.screenshot("history-dark").await;
+    window.capture("history-dark").await;
     drop(watcher.process.stdin.take());
     let seen: Vec<u8> = serde_json::from_value(watcher.next().await).unwrap();
     assert!(seen.contains(&DARK_PAGE) && seen.iter().all(|brightness| *brightness < 100), "{seen:?}");
