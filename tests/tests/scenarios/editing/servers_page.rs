@@ -72,7 +72,8 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     // Run by hand. Switching another tool off does not restart it, and Restart does.
     window.click(button("count Returns")).await;
     let count = async |expected: &str| {
-        window.click(button("Run").within(role("form", "count"))).await;
+        // By key, since a restart may move the button from under the pointer.
+        window.type_into(button("Run").within(role("form", "count")), ENTER).await;
         window.find(text(expected).within(role("group", "Result"))).await;
     };
     count("1").await;
