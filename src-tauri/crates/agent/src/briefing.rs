@@ -12,6 +12,7 @@ use berth_toolbox::server_blurb;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
+use crate::history::{History, note_in};
 use crate::masking::Mask;
 use crate::offer::Offer;
 use crate::output::clip;
@@ -24,13 +25,13 @@ const OPENING: &str = "You are an assistant in Berth, a desktop app that connect
 const INSTRUCTION_BYTES: usize = 32 << 10;
 const INSTRUCTION_BYTES_BEHIND_SEARCH: usize = 4 << 10;
 const MAX_NAMED_SERVERS: usize = 50;
+const STATUS_CHANGED: &str = "The status of the MCP servers has changed.";
 
-/// What the model has been told, as stored with the conversation.
+/// The system prompt, as stored with the conversation.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Told {
     standing: String,
     status_in_prompt: String,
-    latest_status: String,
 }
 
 pub(crate) struct Briefing {
@@ -53,21 +54,24 @@ impl Briefing {
     }
 
     /// Catches up with the pool, and gives the note to append if a server's status has changed.
-    pub fn refresh(&mut self, turn: &Turn) -> Result<Option<String>, AgentError> {
+    pub fn refresh(&mut self, turn: &Turn, history: &History) -> Result<Option<String>, AgentError> {
         if !self.changes.borrow_and_update().has_changed() {
             return Ok(None);
         }
         let (servers, offer) = (turn.setup.pool.servers(), turn.offer());
         let standing = standing(turn, &servers, &offer)?.masked(&turn.journal.secrets());
         let status = status(turn, &servers, &offer);
-        let is_news = !self.told.standing.is_empty() && status != self.told.latest_status;
-        let note = is_news.then(|| {
-            let now = if status.is_empty() { " No server has a problem now." } else { &status };
-            format!("The status of the MCP servers has changed.{now}")
-        });
+        // The history says what the model knows, since a note may be on another branch or summarised away.
+        let mut notes = history.messages().iter().rev().filter_map(note_in);
+        let known = match notes.find(|note| note.starts_with(STATUS_CHANGED)) {
+            Some(note) => note.to_owned(),
+            None if self.told.standing.is_empty() => status_note(&status),
+            None => status_note(&self.told.status_in_prompt),
+        };
+        let note = Some(status_note(&status)).filter(|note| *note != known);
         let status_in_prompt =
             if standing == self.told.standing { &self.told.status_in_prompt } else { &status }.clone();
-        let told = Told { standing, status_in_prompt, latest_status: status };
+        let told = Told { standing, status_in_prompt };
         if told != self.told {
             turn.setup
                 .store
@@ -76,6 +80,10 @@ impl Briefing {
         }
         Ok(note)
     }
+}
+
+fn status_note(status: &str) -> String {
+    format!("{STATUS_CHANGED}{}", if status.is_empty() { " No server has a problem now." } else { status })
 }
 
 fn standing(turn: &Turn, servers: &[PooledServer], offer: &Offer) -> Result<String, AgentError> {

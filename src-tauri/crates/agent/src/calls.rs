@@ -12,6 +12,7 @@ use futures::future::join_all;
 use serde_json::{Value, json};
 
 use crate::execute::Ran;
+use crate::history::NOTE_MARK;
 use crate::journal::Stored;
 use crate::masking::Mask;
 use crate::output::{Output, SHOWN_BYTES, one_line};
@@ -215,8 +216,7 @@ impl Turn {
         if call.edited {
             let arguments = detail.arguments.to_string();
             let arguments = excerpt(&arguments).unwrap_or(arguments);
-            parts
-                .push(Part::text(format!("[Note from Berth] The user changed the arguments to {arguments}")));
+            parts.push(Part::text(format!("{NOTE_MARK}The user changed the arguments to {arguments}")));
         }
         let message = Message::ToolResult { call_id: call.id.clone(), parts, is_error };
         self.journal.update_call(call, view, Some(&detail), Some(&message))?;

@@ -7,6 +7,8 @@ use berth_store::Store;
 
 use crate::journal::Stored;
 
+/// What Berth's own remarks to the model begin with.
+pub(crate) const NOTE_MARK: &str = "[Note from Berth] ";
 const IMAGE_TOKENS: u64 = 1_600;
 
 #[derive(Default)]
@@ -75,6 +77,13 @@ impl History {
         self.estimated = self.messages.iter().map(message_tokens).sum();
         (self.counted, self.clean) = (self.estimated, 0);
     }
+}
+
+/// What the message says, if it is a remark of Berth's own. Those take the user's role.
+pub(crate) fn note_in(message: &Message) -> Option<&str> {
+    let Message::User { parts } = message else { return None };
+    let [Part::Text { text }] = parts.as_slice() else { return None };
+    text.strip_prefix(NOTE_MARK)
 }
 
 /// About four ASCII characters make a token, and each other character about one.

@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use crate::calls::Call;
+use crate::history::NOTE_MARK;
 use crate::limits::add_usage;
 use crate::masking::Mask;
 use crate::{Front, TurnControl, TurnSetup, UserMessage, transcript};
@@ -105,7 +106,7 @@ impl Journal {
 
     /// A remark of Berth's own, which only the model sees.
     pub fn add_note(&self, text: String) -> Result<Stored, AgentError> {
-        self.add(None, Message::user(format!("[Note from Berth] {text}")), Place::Next)
+        self.add(None, Message::user(format!("{NOTE_MARK}{text}")), Place::Next)
     }
 
     pub fn add_summary(

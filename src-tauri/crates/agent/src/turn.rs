@@ -76,7 +76,7 @@ impl Turn {
             if let Some(end) = self.reason_to_end() {
                 return Ok(end);
             }
-            if let Some(change) = briefing.refresh(self)? {
+            if let Some(change) = briefing.refresh(self, &history)? {
                 history.push(journal.add_note(change)?);
             }
             for message in control.take() {

@@ -1,4 +1,4 @@
-use berth_protocol::{CallOutcome, Event, ItemBody, Request, TurnEnd};
+use berth_protocol::{CallOutcome, ComposeRequest, Event, ItemBody, Request, TurnEnd};
 use berth_tests::model::{Pause, Say, ScriptedModel};
 use berth_tests::sandbox::wait_until;
 use serde_json::json;
@@ -213,6 +213,28 @@ async fn a_server_named_in_the_prompt_keeps_its_place_and_a_change_is_appended()
     assert_eq!(second.messages.len(), 3);
     assert_eq!(second.messages[..], third.messages[..3]);
     assert!(third.contains("No server has a problem now"));
+}
+
+#[tokio::test]
+async fn a_change_of_status_is_told_again_on_a_new_branch() {
+    let stage = Stage::saying([done(), done(), done()]).await;
+    let (good, broken) = (stage.fixture(&[]), stage.fixture(&["--exit", "1"]));
+    stage.sandbox.user_servers(json!({ "fx": good, "broken": broken }));
+    let mut chat = stage.attend().await;
+    chat.send("One").await;
+    chat.end().await;
+    stage.sandbox.user_servers(json!({ "fx": good }));
+    chat.host.open(Some(&stage.sandbox.project()), None).await.unwrap();
+    chat.send("Two").await;
+    chat.end().await;
+
+    let item = chat.items().into_iter().rfind(|item| matches!(item.body, ItemBody::User { .. })).unwrap().id;
+    chat.request(Request::Compose(ComposeRequest::Resend { conversation: chat.id(), item, text: None }))
+        .await;
+    chat.end().await;
+    let again = stage.model.request(2).await;
+    assert_has(&again.system, "failed: broken");
+    assert!(again.contains("No server has a problem now"));
 }
 
 #[tokio::test]
