@@ -64,6 +64,8 @@ pub struct StdioTarget {
     pub args: Vec<String>,
     /// All that the child gets.
     pub environment: Environment,
+    /// The part of that which the entry sets, by `env` or `envFile`.
+    pub own_environment: Environment,
     pub cwd: PathBuf,
     pub sandbox: Option<Sandbox>,
 }
@@ -261,10 +263,12 @@ fn stdio_target(trusted: &Trusted, stdio: Stdio, context: &Context) -> Result<St
     let usual =
         sandbox.as_ref().map_or_else(|| context.variables.environment().for_child(), Sandbox::environment);
     let own = stdio.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let own_environment: Environment = env_file.iter().chain(own).collect();
     Ok(StdioTarget {
         command: path_text(&expand_tilde(command, context.inputs.environment)),
         args: args.to_vec(),
-        environment: usual.iter().chain(env_file.iter()).chain(own).collect(),
+        environment: usual.iter().chain(own_environment.iter()).collect(),
+        own_environment,
         cwd,
         sandbox,
     })

@@ -181,7 +181,14 @@ fn users_own_client(package: &Package, sandbox: &Sandbox) -> StdioTarget {
     path.retain(|folder| !sandbox.write.iter().any(|open| folder.starts_with(open)));
     environment.set("PATH", std::env::join_paths(path).unwrap_or_default().to_string_lossy());
     let command = Path::new(&package.client).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    StdioTarget { command, args: Vec::new(), environment, cwd: top_of(&sandbox.home), sandbox: None }
+    StdioTarget {
+        command,
+        args: Vec::new(),
+        environment,
+        own_environment: Environment::default(),
+        cwd: top_of(&sandbox.home),
+        sandbox: None,
+    }
 }
 
 fn top_of(folder: &Path) -> PathBuf {

@@ -6,16 +6,34 @@
 use std::path::{Component, Path};
 
 use berth_config::{Launch, Target};
+use berth_platform::Environment;
 
 /// A script can pass on folders that its entry does not show.
 const SCRIPT_EXTENSIONS: [&str; 6] = ["sh", "bash", "zsh", "ps1", "bat", "cmd"];
+/// These name where code is found, not what the server may work on.
+const SEARCH_PATHS: [&str; 3] = ["PATH", "NODE_PATH", "PYTHONPATH"];
 
 /// False for a remote server too: how it was started is unknown, and a local path is none of its business.
 pub(super) fn takes_roots(launch: &Launch) -> bool {
     match launch.target() {
-        Target::Stdio(stdio) => !may_name_folder(&stdio.command, &stdio.args, &stdio.cwd),
+        Target::Stdio(stdio) => {
+            let given = [stdio.args.clone(), values(&stdio.own_environment)].concat();
+            !may_name_folder(&stdio.command, &given, &stdio.cwd)
+        }
         Target::Remote(_) => false,
     }
+}
+
+/// What the entry's variables say, with each list of paths taken apart.
+fn values(variables: &Environment) -> Vec<String> {
+    let mut values = Vec::new();
+    for (_, value) in variables.iter().filter(|(name, _)| !SEARCH_PATHS.contains(name)) {
+        values.push(value.to_owned());
+        if !value.contains("://") {
+            values.extend(std::env::split_paths(value).map(|path| path.to_string_lossy().into_owned()));
+        }
+    }
+    values
 }
 
 fn may_name_folder(command: &str, arguments: &[String], cwd: &Path) -> bool {
@@ -43,6 +61,24 @@ fn may_name_folder(command: &str, arguments: &[String], cwd: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_folder_is_noticed_in_the_entrys_variables() {
+        let cwd = tempfile::tempdir().unwrap();
+        std::fs::create_dir(cwd.path().join("docs")).unwrap();
+        let list = if cfg!(windows) { "drafts;docs" } else { "drafts:docs" };
+        for (name, value, names_one) in [
+            ("ALLOWED_DIR", "docs", true),
+            ("ALLOWED_DIRS", list, true),
+            ("VAULT_PATH", "~/notes", true),
+            ("PATH", "/usr/bin", false),
+            ("API_URL", "https://shop.example/a", false),
+            ("DEBUG", "", false),
+        ] {
+            let given = values(&Environment::from_iter([(name, value)]));
+            assert_eq!(may_name_folder("npx", &given, cwd.path()), names_one, "{name}");
+        }
+    }
 
     #[test]
     fn a_folder_is_noticed_however_it_is_passed() {
