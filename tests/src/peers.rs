@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::process::{Child, Command};
 
-use crate::sandbox::{Sandbox, poll};
+use crate::sandbox::{Sandbox, poll, wait_for};
 
 /// Turns off telemetry, update checks and downloads.
 const QUIET: [(&str, &str); 7] = [
@@ -194,6 +194,9 @@ impl Peer {
 
     /// As [`Self::serve`], for a peer whose address must be known beforehand or outlast a restart.
     pub async fn serve_on(&self, port: u16) -> HttpPeer {
+        // A peer that was just killed listens until it is gone, and would be taken for this one.
+        let is_free = async || TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.err();
+        wait_for("the port to be free", is_free).await;
         let mut peer = self.clone().env("PORT", port);
         for argument in &mut peer.arguments {
             *argument = argument.replace("{port}", &port.to_string());
