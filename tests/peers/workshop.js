@@ -8,6 +8,11 @@ const read = (name) => (fs.existsSync(file(name)) ? fs.readFileSync(file(name), 
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const listeners = new Map();
 
+if (read("closed")) {
+  fs.appendFileSync(file("record"), "Closed today\n");
+  process.exit(1);
+}
+
 function task(taskId) {
   const now = new Date().toISOString();
   const common = { taskId, createdAt: now, lastUpdatedAt: now, ttlMs: null, pollIntervalMs: 100 };
@@ -26,7 +31,14 @@ const answers = {
     capabilities: { tools: {}, logging: {}, resources: { subscribe: true, listChanged: true } },
   }),
   "tools/list": () => ({
-    tools: [{ name: "fire", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } }],
+    tools: [
+      {
+        name: "fire",
+        inputSchema: { type: "object" },
+        annotations: { readOnlyHint: true },
+        _meta: { ui: { resourceUri: "ui://shop/cup" } },
+      },
+    ],
   }),
   "tools/call": ({ _meta }) => {
     if (_meta["io.modelcontextprotocol/logLevel"]) {

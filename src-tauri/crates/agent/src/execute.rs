@@ -34,7 +34,7 @@ impl Turn {
                 let server = one_line(arguments["server"].as_str().unwrap_or_default());
                 let uri = arguments["uri"].as_str().unwrap_or_default();
                 let read = self.setup.pool.resource(&server, uri, self.call_options(item, &server)).await;
-                self.take_result(&server, read).await
+                self.take_result(&server, read, false).await
             }
             Tool::ReadResult => self.read_result(arguments),
             Tool::SearchTools => {
@@ -49,9 +49,7 @@ impl Turn {
     async fn call_server(&self, item: ItemId, tool: &berth_mcp::Tool, arguments: &Value) -> Ran {
         let options = self.call_options(item, &tool.server);
         let called = self.setup.pool.call(&tool.server, &tool.name, arguments.clone(), options).await;
-        let for_view = tool.view.as_ref().and(called.as_ref().ok()).map(ToolResult::to_json);
-        let (outcome, output) = self.take_result(&tool.server, called).await?;
-        Ok((outcome, Output { for_view, ..output }))
+        self.take_result(&tool.server, called, tool.view.is_some()).await
     }
 
     pub(crate) fn call_options(&self, item: ItemId, server: &str) -> CallOptions {
@@ -64,10 +62,16 @@ impl Turn {
         CallOptions { cancel: self.halt.clone(), progress: Some(progress), asker, task }
     }
 
-    pub(crate) async fn take_result(&self, server: &str, called: Result<ToolResult, CallError>) -> Ran {
+    pub(crate) async fn take_result(
+        &self,
+        server: &str,
+        called: Result<ToolResult, CallError>,
+        has_view: bool,
+    ) -> Ran {
         self.journal.learn_secrets();
         let result = called.map_err(|error| call_failure(&self.setup.pool, server, error))?;
-        let output = Output::of(result, &self.halt).await;
+        let for_view = has_view.then(|| result.to_json());
+        let output = Output { for_view, ..Output::of(result, &self.halt).await };
         Ok((if output.is_error { CallOutcome::Failed } else { CallOutcome::Ok }, output))
     }
 

@@ -68,7 +68,8 @@ impl Turn {
             self.journal.show(|view| view.running.push(RunningCall { item, ..RunningCall::default() }));
             let resumed = self.setup.pool.resume_task(&id, &task.id, self.call_options(item, &id)).await;
             self.journal.show(|view| view.running.retain(|running| running.item != item));
-            self.take_result(&id, resumed).await
+            let has_view = matches!(&call.tool, Some(Tool::Server(tool)) if tool.view.is_some());
+            self.take_result(&id, resumed, has_view).await
         } else {
             Err(Failure::new(CallOutcome::Unknown, ExtrasError::TaskServerGone { server: id }))
         };

@@ -72,7 +72,7 @@ impl ViewLine {
 
     pub async fn call(&self, name: &str, arguments: Value) -> Result<Value, Problem> {
         let arguments = self.approve(name, arguments).await.map_err(|failure| self.explain(failure))?;
-        let called = self.setup.pool.call_for_view(self.server(), name, arguments, CallOptions::default());
+        let called = self.setup.pool.call_for_view(self.server(), name, arguments);
         self.release(called.await.map(|result| result.to_json()))
     }
 

@@ -73,13 +73,22 @@ impl Host {
 
     /// Goes on with the project's conversations that were waiting for a task when Berth last ended.
     pub(crate) async fn continue_tasks(&self, ready: &Ready) -> Result {
-        let mut tasks = self.0.store.open_tasks()?;
-        // One whose server still needs approval waits for the user to continue.
-        tasks.retain(|task| {
-            ready.loaded.launches().iter().any(|launch| launch.fingerprint() == task.fingerprint)
-        });
-        for conversation in tasks.into_iter().map(|task| task.conversation).collect::<BTreeSet<_>>() {
-            if self.0.store.get(&conversation)?.project == ready.open.key() {
+        let (store, launches) = (&self.0.store, ready.loaded.launches());
+        let mut reached = BTreeSet::new();
+        for task in store.open_tasks()? {
+            let launch = launches.iter().find(|launch| launch.fingerprint() == task.fingerprint);
+            let is_here = store.get(&task.conversation).is_ok_and(|chat| chat.project == ready.open.key());
+            // A turn gives up a task whose server is unapproved or out of reach, so that is left to the user.
+            if let (Some(launch), true) = (launch, is_here)
+                && ready.pool.ready(launch.id()).await.is_ok()
+            {
+                reached.insert(task.conversation);
+            }
+        }
+        for conversation in reached {
+            // The user may have gone on while the server was starting.
+            let is_waiting = store.open_tasks()?.iter().any(|task| task.conversation == conversation);
+            if is_waiting {
                 self.send(Some(conversation), None).await?;
             }
         }

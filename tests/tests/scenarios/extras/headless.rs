@@ -99,8 +99,7 @@ async fn the_model_gets_the_resource_tools_only_when_there_are_resources() {
     assert_eq!(workshop_received(&user, KEY), 0);
 }
 
-#[tokio::test]
-async fn a_task_is_picked_up_after_a_crash_and_not_begun_again() {
+async fn crashed_during_a_task() -> (Sandbox, ScriptedModel) {
     let mut user = Sandbox::new();
     let model = obedient_model(&mut user).await;
     user.user_servers(json!({ "shop": workshop(&user) }));
@@ -110,9 +109,24 @@ async fn a_task_is_picked_up_after_a_crash_and_not_begun_again() {
     run.start_kill().unwrap();
     finish(run).await;
     user.wait_for_no_processes().await;
+    (user, model)
+}
 
-    user.write("../workshop/fired", "yes");
+#[tokio::test]
+async fn a_task_whose_server_is_out_of_reach_has_an_unknown_outcome() {
+    let (user, model) = crashed_during_a_task().await;
+    user.write("../workshop/closed", "yes");
     user.run(&["-n", "Is it ready?", "-r"]).await.success();
+    let told = &model.request(1).await.tool_results[0].text;
+    assert!(told.contains("outcome unknown"), "{told}");
+}
+
+#[tokio::test]
+async fn a_task_is_picked_up_after_a_crash_and_not_begun_again() {
+    let (user, model) = crashed_during_a_task().await;
+    user.write("../workshop/fired", "yes");
+    let events = user.run(&["-n", "Is it ready?", "-r", "--json"]).await.success().stdout;
+    assert!(events.contains(r#""has_view":true"#), "{events}");
     assert_eq!(model.request(1).await.tool_results[0].text, "A blue cup");
     assert_eq!(workshop_received(&user, "tools/call"), 1);
 }

@@ -94,6 +94,13 @@ async fn a_task_asks_is_cancelled_and_outlives_the_window() {
     window.find(said("The kiln is hot")).await;
     window.quit().await;
 
+    // A launch at which its server is down does not cost the task.
+    user.write("../workshop/closed", "yes");
+    let window = desktop.open(&user, &[]).await;
+    wait_until("both handshakes to fail", || workshop_received(&user, "Closed today") >= 2).await;
+    window.quit().await;
+    user.write("../workshop/closed", "");
+
     let window = desktop.open(&user, &[]).await;
     window.find(said("The kiln is hot")).await;
     window.screenshot("extras-task").await;

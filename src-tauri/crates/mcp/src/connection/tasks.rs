@@ -84,7 +84,11 @@ impl Connection {
                 Ok(task) => task,
                 Err(CallError::Failed(error)) if !may_pass(&error) => return Err(error.into()),
                 Err(error) if failures == MAX_FAILED_POLLS || self.wire.lost.is_cancelled() => {
-                    return Err(error);
+                    // The task may be running still, so it must not seem to have failed.
+                    return Err(match error {
+                        CallError::Failed(_) | CallError::TimedOut => CallError::OutcomeUnknown,
+                        other => other,
+                    });
                 }
                 Err(_) => {
                     failures += 1;

@@ -196,7 +196,15 @@ impl Pool {
         task: &str,
         options: CallOptions,
     ) -> Result<ToolResult, CallError> {
-        let follow = async |connection: &Connection| connection.follow_task(task, &options).await;
-        ask(&self.server(id)?, &options, follow).await.map(ToolResult::read)
+        let server = self.server(id)?;
+        let connection = match options.cancel.run_until_cancelled(server.connection()).await {
+            Some(Ok(connection)) => connection,
+            // A model that is told of a mere failure would call the tool again.
+            Some(Err(_)) => return Err(CallError::OutcomeUnknown),
+            None if self.shared.options.services.closing.is_cancelled() => return Err(CallError::TaskLeft),
+            None => return Err(CallError::Cancelled),
+        };
+        let followed = connection.follow_task(task, &options).await;
+        followed.inspect_err(|error| server.note_failure(&connection, error)).map(ToolResult::read)
     }
 }

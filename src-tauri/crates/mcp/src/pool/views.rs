@@ -20,9 +20,8 @@ impl Pool {
         id: &str,
         tool: &str,
         arguments: Value,
-        options: CallOptions,
     ) -> Result<ToolResult, CallError> {
-        let server = self.server(id)?;
+        let (server, options) = (self.server(id)?, CallOptions::default());
         let call = async |connection: &Connection| {
             let lacks = || ServerError::ServerLacksTool { server: id.to_owned(), tool: tool.to_owned() };
             self.tool_for_view(id, tool).ok_or_else(lacks)?;
