@@ -104,7 +104,10 @@ async fn a_view_reaches_only_what_it_declared_and_what_the_user_allows() {
     assert!(!model.request(1).await.contains("for the view alone"));
     let declarations = received("initialize");
     let views = |hello: &Value| hello["capabilities"]["extensions"]["io.modelcontextprotocol/ui"].clone();
-    assert_eq!(views(&declarations[0]), Value::Null, "the command shows no views");
+    assert_eq!(
+        declarations[0]["capabilities"], declarations[1]["capabilities"],
+        "both share one pinned list"
+    );
     assert_eq!(views(&declarations[1]), json!({ "mimeTypes": ["text/html;profile=mcp-app"] }));
 
     window.click(button("Open view")).await;

@@ -46,7 +46,6 @@ pub(crate) struct Dialer {
     pub http: Arc<SharedClient>,
     pub credentials: Option<Credentials>,
     pub services: Services,
-    pub shows_views: bool,
 }
 
 /// Owns what a [`Connection`] runs on. Dropping it ends the connection and the process.
@@ -127,7 +126,7 @@ impl Dialer {
 
     async fn attempt(&self, route: Route) -> Result<Session, ServerError> {
         let wire = Wire::new(self.log.clone());
-        let client = Client::new(&self.launch, self.services.clone(), self.shows_views);
+        let client = Client::new(&self.launch, self.services.clone());
         let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
         let lifecycle = match route {
             Route::Probe => ClientLifecycleMode::Auto { preferred_versions, legacy_version: None },

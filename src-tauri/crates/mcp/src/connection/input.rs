@@ -2,7 +2,6 @@
 //!
 //! What is declared depends only on the server's entry, and not on the project or on whether a person is there.
 //! Servers list other tools for other capabilities, and every run shares one cached and pinned list.
-//! Views are the exception: a server that counts on one may say little in text, so only the window declares them.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -48,19 +47,17 @@ pub(super) struct Client {
     server: String,
     pub services: Services,
     gives_roots: bool,
-    shows_views: bool,
     calls: Arc<Mutex<Vec<CallUnderWay>>>,
     /// Each open question holds a receiver. No call's time runs out while there is one.
     pub open_questions: watch::Sender<()>,
 }
 
 impl Client {
-    pub fn new(launch: &Launch, services: Services, shows_views: bool) -> Self {
+    pub fn new(launch: &Launch, services: Services) -> Self {
         Self {
             server: launch.id().to_owned(),
             gives_roots: services.asker.is_some() && roots::takes_roots(launch),
             services,
-            shows_views,
             calls: Arc::default(),
             open_questions: watch::Sender::new(()),
         }
@@ -146,17 +143,18 @@ impl Service<RoleClient> for Client {
     }
 
     fn get_info(&self) -> ClientConfig {
-        let mut capabilities = json!({ "extensions": { "io.modelcontextprotocol/tasks": {} } });
+        let mut capabilities = json!({
+            "extensions": {
+                "io.modelcontextprotocol/tasks": {},
+                "io.modelcontextprotocol/ui": { "mimeTypes": [VIEW_MEDIA_TYPE] },
+            },
+        });
         if self.services.asker.is_some() {
             capabilities["elicitation"] = json!({ "form": {}, "url": {} });
             capabilities["sampling"] = json!({});
         }
         if self.gives_roots {
             capabilities["roots"] = json!({});
-        }
-        if self.shows_views {
-            capabilities["extensions"]["io.modelcontextprotocol/ui"] =
-                json!({ "mimeTypes": [VIEW_MEDIA_TYPE] });
         }
         let capabilities = serde_json::from_value(capabilities).expect("these are valid capabilities");
         ClientConfig::new(capabilities, Implementation::new("berth", env!("CARGO_PKG_VERSION")))

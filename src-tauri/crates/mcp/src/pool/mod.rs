@@ -43,7 +43,7 @@ pub struct PoolOptions {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PoolMode {
-    /// Lists unknown servers, keeps remote ones connected, and tells them that views can be shown.
+    /// Lists unknown servers, and keeps remote ones connected.
     Window,
     /// Lists unknown servers.
     Headless,

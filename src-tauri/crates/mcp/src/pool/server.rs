@@ -126,7 +126,6 @@ impl Server {
                 http: shared.http.clone(),
                 credentials: options.auth.credentials(&launch),
                 services: options.services.clone(),
-                shows_views: options.mode == PoolMode::Window,
                 launch,
             };
             let inner = Inner {
