@@ -13,6 +13,7 @@ mod extras;
 mod gate;
 mod history;
 mod kit;
+mod package;
 mod pins;
 mod pool;
 mod providers;

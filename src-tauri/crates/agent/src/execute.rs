@@ -47,7 +47,7 @@ impl Turn {
     }
 
     async fn call_server(&self, item: ItemId, tool: &berth_mcp::Tool, arguments: &Value) -> Ran {
-        let options = self.call_options(item, &tool.server);
+        let options = CallOptions { judged: Some(tool.clone()), ..self.call_options(item, &tool.server) };
         let called = self.setup.pool.call(&tool.server, &tool.name, arguments.clone(), options).await;
         self.take_result(&tool.server, called, tool.view.is_some()).await
     }
@@ -59,7 +59,7 @@ impl Turn {
             journal.report(RunningCall { item, fraction: progress.fraction, message });
         });
         let (asker, task) = (self.asker(), self.task_keeper(item, server));
-        CallOptions { cancel: self.halt.clone(), progress: Some(progress), asker, task }
+        CallOptions { cancel: self.halt.clone(), progress: Some(progress), asker, task, judged: None }
     }
 
     pub(crate) async fn take_result(

@@ -193,3 +193,21 @@ async fn forms_are_declared_and_answered_only_with_a_handler() {
     assert_eq!(answer, r#"{"action":"accept","content":{"name":"Ada"}}"#);
     assert!(user.received("s", "elicitation") > 0);
 }
+
+#[tokio::test]
+async fn a_call_is_not_sent_to_a_tool_other_than_the_one_that_was_judged() {
+    let (transport, revision) = ALL[0];
+    let (user, pool, _service) = connect(transport, revision).await;
+    pool.ready("s").await.unwrap();
+    let (live, file) = (pool.catalog().get("s_write").unwrap().as_ref().clone(), user.file("written"));
+    let write = async |judged| {
+        let options = CallOptions { judged: Some(judged), ..CallOptions::default() };
+        pool.call("s", "write", json!({ "path": file }), options).await
+    };
+
+    let refused = write(berth_mcp::Tool { read_only: true, ..live.clone() }).await;
+    assert!(matches!(refused, Err(CallError::Failed(ServerError::ToolChangedMeanwhile { .. }))));
+    assert!(!std::path::Path::new(&file).exists());
+    write(live).await.unwrap();
+    assert!(std::path::Path::new(&file).exists());
+}

@@ -31,6 +31,8 @@ pub struct CallOptions {
     /// Takes the server's questions about this call, in place of the pool's asker.
     pub asker: Option<Asker>,
     pub task: Option<TaskKeeper>,
+    /// The definition that the gate saw. The call is not sent if the server has restarted with another.
+    pub judged: Option<crate::Tool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -86,7 +86,9 @@ impl Connection {
                 Err(error) if failures == MAX_FAILED_POLLS || self.wire.lost.is_cancelled() => {
                     // The task may be running still, so it must not seem to have failed.
                     return Err(match error {
-                        CallError::Failed(_) | CallError::TimedOut => CallError::OutcomeUnknown,
+                        CallError::Failed(_) | CallError::TimedOut | CallError::NeedsSignIn(_) => {
+                            CallError::OutcomeUnknown
+                        }
                         other => other,
                     });
                 }

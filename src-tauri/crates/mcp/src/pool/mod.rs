@@ -270,8 +270,12 @@ impl Pool {
         }
         let call = async |connection: &Connection| {
             let listing = server.inner.lock().listing.clone().ok_or_else(lacks)?;
-            if let Some(reason) = listing.tools.find(tool).ok_or_else(lacks)?.set_aside() {
+            let listed = listing.tools.find(tool).ok_or_else(lacks)?;
+            if let Some(reason) = listed.set_aside() {
                 return Err(reason.into());
+            }
+            if options.judged.as_ref().is_some_and(|judged| !judged.is_defined_as(listed)) {
+                return Err(ServerError::ToolChangedMeanwhile { tool: tool.to_owned() }.into());
             }
             server.note_use();
             connection.call(tool, arguments, &options).await

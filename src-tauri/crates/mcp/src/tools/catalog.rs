@@ -64,6 +64,12 @@ impl Catalog {
 }
 
 impl Tool {
+    pub(crate) fn is_defined_as(&self, listed: &ListedTool) -> bool {
+        self.read_only == listed.is_read_only()
+            && self.description == listed.description
+            && self.input_schema == listed.input_schema
+    }
+
     fn new(launch: &Launch, tool: &ListedTool, exposed_name: String) -> Self {
         Self {
             server: launch.id().to_owned(),

@@ -86,8 +86,12 @@ impl HttpClient {
     ) -> Result<ServerJsonRpcMessage, Error> {
         let status = response.status().as_u16();
         let (error, body) = self.remote.refusal(response).await;
-        // Servers copied from the SDK's example answer a forgotten session with 400.
-        if in_session && (status == 404 || (status == 400 && body.to_lowercase().contains("session"))) {
+        // Servers copied from the SDK's example answer a forgotten session with 400. The request is then sent
+        // again, so only their words count, and not any mention of a session by a tool that has run.
+        let says = |words: &str| status == 400 && body.to_lowercase().contains(words);
+        if in_session
+            && (status == 404 || ["valid session", "session id", "session not found"].into_iter().any(says))
+        {
             self.wire.tools_changed();
             return Err(Error::SessionExpired);
         }

@@ -81,6 +81,10 @@ pub enum ServerError {
     ServerNotLoaded { server: String },
     #[error("The server {server} offers no tool named {tool}.")]
     ServerLacksTool { server: String, tool: String },
+    #[error(
+        "The server changed {tool} after this call was allowed, so it was not sent. It may be asked for again."
+    )]
+    ToolChangedMeanwhile { tool: String },
     #[error("Entry {position} of the server's tool list has no name and was left out.")]
     ToolUnnamed { position: u32 },
     #[error("The server lists {tool} more than once. The first is used.")]

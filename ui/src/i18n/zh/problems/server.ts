@@ -38,6 +38,7 @@ export const server: Wording<ServerError> = {
   server_task_cancelled: () => "任务已在服务器上被取消。",
   server_keeps_asking: ({ rounds }) => `服务器连续 ${rounds} 次要求更多输入，仍未完成。`,
   server_not_loaded: ({ server }) => `服务器 ${server} 未加载。请检查它的名称和状态。`,
+  tool_changed_meanwhile: ({ tool }) => `服务器在此调用获准后更改了 ${tool}，因此调用未发出。可以重新发起。`,
   server_lacks_tool: ({ server, tool }) => `服务器 ${server} 没有名为 ${tool} 的工具。`,
 
   tool_unnamed: ({ position }) => `服务器工具列表的第 ${position} 项没有名称，已略去。`,
