@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::expand::unknown_placeholder;
 use crate::filter::ToolFilter;
+use crate::invocation::Invocation;
 use crate::redact::map_strings;
 use crate::source::Declared;
 use crate::text::visible;
@@ -95,6 +96,22 @@ pub(crate) fn expands(written: &Value, field: &str) -> bool {
 
 pub(crate) fn url_field(value: &Value) -> Option<&'static str> {
     URL_FIELDS.into_iter().find(|field| !is_blank(&value[field]))
+}
+
+/// The command line or the address of an entry whose secrets are masked.
+pub(crate) fn target_line(masked: &Value) -> String {
+    let text = |field: &str| masked[field].as_str().unwrap_or_default();
+    let words = masked["args"].as_array().into_iter().flatten();
+    let args: Vec<String> = words.filter_map(|word| Some(word.as_str()?.into())).collect();
+    match text("command") {
+        "" => visible(url_field(masked).map(text).unwrap_or_default()),
+        command => visible(&Invocation::new(command, &args).line()),
+    }
+}
+
+/// Whether an object is an entry rather than a holder of entries. `has_text` says if a field of it is a string.
+pub(crate) fn has_entry_field(has_text: impl Fn(&str) -> bool) -> bool {
+    ["command", "type", "transport"].into_iter().chain(URL_FIELDS).any(has_text)
 }
 
 /// Some clients write every field, and leave the unused ones empty.

@@ -118,7 +118,9 @@ impl Launch {
             settings,
             pins: pins(trusted, &target, context),
             target,
-            filter: entry.filter.with_switches(ToolsOff::new(context.switches.of(declared).tools_off)),
+            filter: entry
+                .filter
+                .with_switches(ToolsOff::new(context.switches.of(&context.inputs, declared).tools_off)),
             secrets,
             startup_timeout: entry.startup_timeout.unwrap_or(DEFAULT_TIMEOUT),
             tool_timeout: entry.tool_timeout.or(for_all).unwrap_or(DEFAULT_TIMEOUT),

@@ -10,8 +10,7 @@ use berth_protocol::{
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::context::{Context, Inputs};
-use crate::entry::{self, Entry, url_field};
-use crate::invocation::Invocation;
+use crate::entry::{self, Entry};
 use crate::launch::{Launch, Target, pins_view};
 use crate::model_import;
 use crate::pins::Records;
@@ -290,17 +289,6 @@ fn server(declared: &Declared, decision: Decision, context: &Context, loaded: &m
 
 fn info(declared: &Declared, approved: bool) -> ServerInfo {
     let masked = redact(&declared.written);
-    let text = |field: &str| masked[field].as_str().unwrap_or_default();
-    let args: Vec<String> = masked["args"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|word| Some(word.as_str()?.into()))
-        .collect();
-    let target = match (text("command"), url_field(&masked)) {
-        ("", url) => url.map(text).unwrap_or_default().to_owned(),
-        (command, _) => Invocation::new(command, &args).line(),
-    };
     ServerInfo {
         name: declared.name.clone(),
         id: declared.id.clone(),
@@ -309,7 +297,7 @@ fn info(declared: &Declared, approved: bool) -> ServerInfo {
         line: Some(declared.line),
         transport: None,
         fingerprint: declared.fingerprint.clone(),
-        target: visible(&target),
+        target: entry::target_line(&masked),
         definition: visible_lines(&format!("{masked:#}")),
         approved,
         pins: None,

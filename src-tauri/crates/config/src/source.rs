@@ -9,7 +9,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
-use crate::entry::URL_FIELDS;
+use crate::entry::has_entry_field;
 use crate::fingerprint::fingerprint;
 use crate::name::server_id;
 use crate::text::{CONFIG_LIMIT_KIB, Lines, file_error, file_notice, path_text, read_text, visible};
@@ -227,12 +227,7 @@ impl Reader<'_> {
 }
 
 fn looks_like_entry(value: &ast::Value) -> bool {
-    value.as_object().is_some_and(|object| {
-        ["command", "type", "transport"]
-            .iter()
-            .chain(&URL_FIELDS)
-            .any(|field| object.get_string(field).is_some())
-    })
+    value.as_object().is_some_and(|object| has_entry_field(|field| object.get_string(field).is_some()))
 }
 
 /// A number keeps its spelling, so that the version `1.10` does not become `1.1`.

@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use berth_protocol::{ConfigError, FileProblem};
+use berth_protocol::{ConfigError, FileProblem, Scope};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use crate::context::Inputs;
 use crate::home::Home;
 use crate::source::Declared;
 use crate::text::{file_error, read_record, write_record};
@@ -34,20 +35,22 @@ impl Switches {
         read.ok().flatten().unwrap_or_default()
     }
 
-    pub fn of(&self, declared: &Declared) -> Switch {
-        self.0.get(&key(&declared.file, &declared.id)).cloned().unwrap_or_default()
+    pub fn of(&self, inputs: &Inputs, declared: &Declared) -> Switch {
+        self.0.get(&key(inputs, declared.scope, &declared.file, &declared.id)).cloned().unwrap_or_default()
     }
 
     /// Returns what the switch was before.
     pub fn change(
-        home: &Home,
+        inputs: &Inputs,
+        scope: Scope,
         file: &Path,
         id: &str,
         change: impl FnOnce(&mut Switch),
     ) -> Result<Switch, ConfigError> {
+        let home = inputs.home;
         let _lock = home.lock("switches")?;
         let mut all: Self = read_record(&Self::path(home))?.unwrap_or_default();
-        let switch = all.0.entry(key(file, id)).or_default();
+        let switch = all.0.entry(key(inputs, scope, file, id)).or_default();
         let before = switch.clone();
         change(switch);
         if *switch != before {
@@ -58,8 +61,10 @@ impl Switches {
     }
 }
 
-fn key(file: &Path, id: &str) -> String {
-    format!("{id} in {}", file.display())
+/// A project's server goes by the project, like its approval, so that a move to another file turns nothing on.
+fn key(inputs: &Inputs, scope: Scope, file: &Path, id: &str) -> String {
+    let owner = inputs.project.filter(|_| scope == Scope::Project).map_or(file, |project| project.root());
+    format!("{id} in {}", owner.display())
 }
 
 /// One server's tools that are off. It can change in place, since a restart would lose what the server holds.

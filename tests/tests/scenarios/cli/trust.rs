@@ -134,3 +134,11 @@ async fn agents_md_reaches_the_model_only_once_accepted() {
         [false, true]
     );
 }
+
+#[tokio::test]
+async fn approving_names_the_fault_of_a_file_that_did_not_load() {
+    let user = Sandbox::new();
+    user.write(".mcp.json", "{\n\"notes\": { \"command\" \"x\" } }");
+    let refused = user.run(&["mcp", "approve", "notes", "--yes"]).await.exits_with(1);
+    assert!(refused.stderr.contains(".mcp.json:2"), "{refused}");
+}

@@ -52,6 +52,7 @@ async fn each_client_is_read_in_its_own_dialect_and_only_once() {
     let imported = user.run(&["mcp", "import"]).await.success();
     assert!(!imported.to_string().contains(SECRET));
     let expected = json!({
+        "here": { "type": "stdio", "command": "here", "cwd": user.project() },
         "shared": { "command": "shared", "env": { "API_KEY": "${API_KEY}" } },
         "code": { "command": "code", "args": ["1.10", "${input:id}"] },
         "shared-codex": {
@@ -64,7 +65,7 @@ async fn each_client_is_read_in_its_own_dialect_and_only_once() {
         statuses(&user).await,
         ["code error", "here idle", "shared idle", "shared-codex idle", "wiki disabled"]
     );
-    assert!(user.read(".mcp.json").contains("\"here\""));
+    assert!(!user.project().join(".mcp.json").exists());
 
     assert!(user.run(&["mcp", "import"]).await.success().stderr.contains("nothing to import"));
     assert_eq!(own_entries(&user), expected);

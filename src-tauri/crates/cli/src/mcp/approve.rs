@@ -2,7 +2,7 @@
 
 use berth_host::Host;
 use berth_protocol::{
-    FactKind, Request, Scope, SealedChoice, ServerChoice, ServerOptions, ServerStatus, TrustAnswer,
+    FactKind, Request, Scope, SealedChoice, ServerChoice, ServerOptions, ServerStatus, Severity, TrustAnswer,
     TrustCard, TrustChoice, VariableSource,
 };
 
@@ -35,6 +35,11 @@ pub async fn approve(host: &Host, names: &[String], yes: bool, switches: Switche
             let found = if name == INSTRUCTIONS {
                 Vec::new()
             } else {
+                if host.server(name).await.is_err() {
+                    // The server may be in a file that did not load.
+                    let faults = project.problems.iter().filter(|found| found.severity == Severity::Error);
+                    faults.for_each(|found| terminal::note(&found.problem));
+                }
                 pins::show_changes(host, name, switches).await?
             };
             if found.is_empty() {

@@ -9,7 +9,7 @@ use jsonc_parser::common::Ranged;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::entry::URL_FIELDS;
+use crate::entry::has_entry_field;
 use crate::source::with_scalars_as_text;
 use crate::text::Lines;
 use crate::toml_file;
@@ -25,7 +25,7 @@ pub(super) struct Foreign {
 }
 
 pub(super) fn is_entry(value: &Value) -> bool {
-    ["command", "type", "transport"].iter().chain(&URL_FIELDS).any(|field| value[field].is_string())
+    has_entry_field(|field| value[field].is_string())
 }
 
 /// The entries in the object that `keys` lead to. `text` is what `top` was parsed from.

@@ -7,13 +7,11 @@ use berth_platform::Environment;
 use berth_protocol::{ConfigError, EditingError, ImportOffer, Imports, OtherClient, Scope, ServerDraft};
 use serde_json::{Value, json};
 
-use super::command_line::words_of;
 use super::dialects::{Foreign, codex_entries, json_entries};
-use super::{Result, add, check, destination, id_of, name_taken};
+use super::{Result, add, check, id_of, name_taken};
 use crate::context::Inputs;
-use crate::entry::url_field;
+use crate::entry::target_line;
 use crate::fingerprint::hash;
-use crate::invocation::Invocation;
 use crate::redact::redact;
 use crate::source::{self, Declared};
 use crate::text::{path_text, read_text, visible};
@@ -26,37 +24,34 @@ pub fn find_imports(inputs: &Inputs, clients: &[OtherClient]) -> Imports {
     survey(inputs, clients).0
 }
 
-/// Gives the ids of the new servers.
+/// All go to the user's own file, since a shared one could publish a secret that is not recognised. Gives their ids.
 pub fn import(inputs: &Inputs, clients: &[OtherClient], keys: &[String]) -> Result<Vec<String>> {
     let (Imports { offers, .. }, drafts) = survey(inputs, clients);
-    let chosen: Vec<_> = offers.iter().zip(drafts).filter(|(offer, _)| keys.contains(&offer.key)).collect();
+    let chosen: Vec<_> = offers
+        .iter()
+        .zip(drafts)
+        .filter(|(offer, _)| keys.contains(&offer.key))
+        .map(|(_, draft)| draft)
+        .collect();
     if chosen.len() < BTreeSet::from_iter(keys).len() {
         return Err(EditingError::ImportOutdated.into());
     }
-    let mut ids = Vec::new();
-    for scope in [Scope::User, Scope::Project] {
-        let drafts: Vec<_> =
-            chosen.iter().filter(|(offer, _)| offer.scope == scope).map(|(_, draft)| draft.clone()).collect();
-        if !drafts.is_empty() {
-            ids.extend(add(inputs, scope, &drafts)?);
-        }
-    }
-    Ok(ids)
+    if chosen.is_empty() { Ok(Vec::new()) } else { add(inputs, Scope::User, &chosen) }
 }
 
 /// The offers, and for each its draft.
 fn survey(inputs: &Inputs, clients: &[OtherClient]) -> (Imports, Vec<ServerDraft>) {
     let (mut imports, mut drafts) = (Imports::default(), Vec::new());
-    let present = [Scope::User, Scope::Project].map(|scope| present_ids(inputs, scope));
-    let mut offered = BTreeMap::<(bool, String), Value>::new();
+    let present = present_ids(inputs);
+    let mut offered = BTreeMap::<String, Value>::new();
     let wanted = |(client, _): &(OtherClient, PathBuf)| clients.is_empty() || clients.contains(client);
     for (client, path) in files(inputs.environment).into_iter().filter(wanted) {
         let found = read(client, &path, inputs).unwrap_or_else(|error| {
             imports.problems.push(error.into());
             Vec::new()
         });
-        for (scope, mut foreign) in found {
-            let (for_project, mut essence) = (scope == Scope::Project, foreign.entry.clone());
+        for mut foreign in found {
+            let mut essence = foreign.entry.clone();
             // Clients differ in whether they spell out the type.
             essence["type"] = Value::Null;
             // Most people have the same server in several clients. Two that only share a name are both offered.
@@ -64,25 +59,21 @@ fn survey(inputs: &Inputs, clients: &[OtherClient]) -> (Imports, Vec<ServerDraft
                 foreign.name.clone(),
                 format!("{}-{}", foreign.name, json!(client).as_str().unwrap_or_default()),
             ];
-            let name = names
-                .into_iter()
-                .find(|name| offered.get(&(for_project, name.clone())).is_none_or(|seen| *seen == essence));
-            let Some(name) =
-                name.filter(|name| offered.insert((for_project, name.clone()), essence).is_none())
-            else {
+            let name = names.into_iter().find(|name| offered.get(name).is_none_or(|seen| *seen == essence));
+            let Some(name) = name.filter(|name| offered.insert(name.clone(), essence).is_none()) else {
                 continue;
             };
             foreign.name = name;
 
-            let obstacle = obstacle(&foreign, &path, scope, &present[usize::from(for_project)]).err();
+            let obstacle = obstacle(&foreign, &path, &present).err();
             let Foreign { name, entry, .. } = foreign;
-            let key = hash(&json!([path_text(&path), scope, name, entry]));
+            let key = hash(&json!([path_text(&path), name, entry]));
             imports.offers.push(ImportOffer {
                 key,
                 client,
                 name: visible(&name),
-                scope,
-                target: target(&entry),
+                scope: Scope::User,
+                target: target_line(&redact(&entry)),
                 obstacle,
             });
             drafts.push(ServerDraft { name, entry, secrets: Vec::new() });
@@ -92,18 +83,13 @@ fn survey(inputs: &Inputs, clients: &[OtherClient]) -> (Imports, Vec<ServerDraft
 }
 
 /// The file that would take the servers, and the ids that it has. Its faults are reported when it is written to.
-fn present_ids(inputs: &Inputs, scope: Scope) -> (PathBuf, BTreeSet<String>) {
-    let Ok((path, scope)) = destination(inputs, scope) else { return Default::default() };
-    let entries = source::read(&path, scope).ok().flatten().unwrap_or_default().entries;
+fn present_ids(inputs: &Inputs) -> (PathBuf, BTreeSet<String>) {
+    let path = inputs.home.mcp_json();
+    let entries = source::read(&path, Scope::User).ok().flatten().unwrap_or_default().entries;
     (path, entries.into_iter().map(|declared| declared.id).collect())
 }
 
-fn obstacle(
-    foreign: &Foreign,
-    path: &Path,
-    scope: Scope,
-    (file, present): &(PathBuf, BTreeSet<String>),
-) -> Result {
+fn obstacle(foreign: &Foreign, path: &Path, (file, present): &(PathBuf, BTreeSet<String>)) -> Result {
     let id = id_of(&foreign.name)?;
     if present.contains(&id) {
         return Err(name_taken(&foreign.name, file));
@@ -114,11 +100,11 @@ fn obstacle(
         "\n".repeat(foreign.line.saturating_sub(1) as usize),
         json!({ "mcpServers": { &id: foreign.entry } })
     );
-    source::parse(path, scope, &placed)?;
+    source::parse(path, Scope::User, &placed)?;
     check(&Declared {
         name: foreign.name.clone(),
         id,
-        scope,
+        scope: Scope::User,
         file: path.to_owned(),
         line: foreign.line,
         fingerprint: String::new(),
@@ -127,26 +113,13 @@ fn obstacle(
     })
 }
 
-fn target(entry: &Value) -> String {
-    let masked = redact(entry);
-    let line = words_of(&masked).map(|(command, args)| Invocation::new(command, &args).line());
-    visible(line.as_deref().or_else(|| masked[url_field(&masked)?].as_str()).unwrap_or_default())
-}
-
-fn read(
-    client: OtherClient,
-    path: &Path,
-    inputs: &Inputs,
-) -> std::result::Result<Vec<(Scope, Foreign)>, ConfigError> {
+fn read(client: OtherClient, path: &Path, inputs: &Inputs) -> std::result::Result<Vec<Foreign>, ConfigError> {
     let Some(text) = read_text(path, LIMIT_KIB)? else { return Ok(Vec::new()) };
     let text = source::with_line_feeds(&text);
     if client == OtherClient::Codex {
-        return Ok(codex_entries(path, &text)?.into_iter().map(|found| (Scope::User, found)).collect());
+        return codex_entries(path, &text);
     }
     let Some(top) = source::parse_json(path, &text)? else { return Ok(Vec::new()) };
-    let at = |scope: Scope, keys: &[&str]| {
-        json_entries(&text, &top, keys).into_iter().map(move |found| (scope, found))
-    };
     let places: &[&[&str]] = if path.ends_with("settings.json") {
         &[&["mcp", "servers"], &["mcp.servers"]]
     } else {
@@ -154,7 +127,7 @@ fn read(
     };
     let mut found = Vec::new();
     for keys in places {
-        found.extend(at(Scope::User, keys));
+        found.extend(json_entries(&text, &top, keys));
     }
     // Claude Code's "local" servers are filed under the project's path, on Windows with either kind of slash.
     if let Some(project) = inputs.project.filter(|_| client == OtherClient::ClaudeCode) {
@@ -162,7 +135,13 @@ fn read(
         for folder in
             BTreeSet::from_iter(folders.iter().flat_map(|folder| [folder.clone(), folder.replace('\\', "/")]))
         {
-            found.extend(at(Scope::Project, &["projects", &folder, "mcpServers"]));
+            for mut private in json_entries(&text, &top, &["projects", &folder, "mcpServers"]) {
+                // Its relative paths mean this project, whichever one is open later.
+                if private.entry["command"].is_string() && private.entry["cwd"].is_null() {
+                    private.entry["cwd"] = folder.as_str().into();
+                }
+                found.push(private);
+            }
         }
     }
     Ok(found)

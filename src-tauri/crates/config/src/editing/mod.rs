@@ -11,7 +11,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use berth_protocol::{ConfigError, EditingError, Problem, Scope, ServerDraft, ServerInfo};
+use berth_protocol::{ConfigError, EditingError, Problem, Scope, ServerDraft, ServerInfo, TrustChoice};
 use serde_json::Value;
 
 pub use import::{find_imports, import};
@@ -57,8 +57,8 @@ pub fn add(inputs: &Inputs, scope: Scope, drafts: &[ServerDraft]) -> Result<Vec<
     edited.save()?;
     for declared in entries {
         // An earlier server of that name may have been deleted from the file by hand.
-        Switches::change(inputs.home, &path, &declared.id, |switch| *switch = Switch::default())?;
-        approve(inputs, declared)?;
+        Switches::change(inputs, scope, &path, &declared.id, |switch| *switch = Switch::default())?;
+        approve(inputs, declared, TrustChoice::Remember)?;
     }
     Ok(added.into_iter().map(|(id, _)| id).collect())
 }
@@ -90,6 +90,7 @@ pub fn edit(inputs: &Inputs, shown: &ServerInfo, draft: &ServerDraft) -> Result<
         }
         asked => is_shown_whole(&old.written) && !names_scripts(&asked),
     });
+    let once = inputs.project.is_some_and(|project| inputs.grants.has_allowed_once(project, &old));
     let context = Context::new(inputs);
     if renamed {
         secrets::copy(&context, &old, new)?;
@@ -100,12 +101,12 @@ pub fn edit(inputs: &Inputs, shown: &ServerInfo, draft: &ServerDraft) -> Result<
     edited.save()?;
     if renamed {
         let before = forget(&context, &old)?;
-        Switches::change(inputs.home, &new.file, &id, |switch| *switch = before)?;
+        Switches::change(inputs, new.scope, &new.file, &id, |switch| *switch = before)?;
     } else {
         secrets::forget(&context, &old, &new.written)?;
     }
     if vouched {
-        approve(inputs, new)?;
+        approve(inputs, new, if once { TrustChoice::Once } else { TrustChoice::Remember })?;
     }
     Ok(id)
 }
@@ -141,12 +142,12 @@ pub fn switch_server(inputs: &Inputs, shown: &ServerInfo, on: bool) -> Result {
             Ok(())
         })?;
     }
-    Switches::change(inputs.home, &declared.file, &declared.id, |switch| switch.off = !on)?;
+    Switches::change(inputs, declared.scope, &declared.file, &declared.id, |switch| switch.off = !on)?;
     Ok(())
 }
 
 pub fn switch_tool(inputs: &Inputs, shown: &ServerInfo, tool: &str, on: bool) -> Result {
-    Switches::change(inputs.home, Path::new(&shown.source), &shown.id, |switch| {
+    Switches::change(inputs, shown.scope, Path::new(&shown.source), &shown.id, |switch| {
         if on {
             switch.tools_off.remove(tool);
         } else {
@@ -213,10 +214,14 @@ fn names_scripts(verdict: &Verdict) -> bool {
     review.scripts.iter().any(|scripts| scripts.files().next().is_some())
 }
 
-/// Saves an approval of this very text, so that nothing else in its file gains one.
-fn approve(inputs: &Inputs, declared: &Declared) -> std::result::Result<(), ConfigError> {
+/// Approves this very text, and nothing else in its file.
+fn approve(
+    inputs: &Inputs,
+    declared: &Declared,
+    choice: TrustChoice,
+) -> std::result::Result<(), ConfigError> {
     without_overrides(inputs, |context| match trust::decide(declared, context).verdict {
-        Verdict::Ask(review) => trust::remember(&review, context),
+        Verdict::Ask(review) => trust::vouch(&review, choice, context),
         _ => Ok(()),
     })
 }
@@ -236,5 +241,7 @@ fn forget(context: &Context, old: &Declared) -> Result<Switch> {
     if old.scope == Scope::Project {
         trust::revoke(&context.inputs, &old.name)?;
     }
-    Ok(Switches::change(context.inputs.home, &old.file, &old.id, |switch| *switch = Switch::default())?)
+    Ok(Switches::change(&context.inputs, old.scope, &old.file, &old.id, |switch| {
+        *switch = Switch::default()
+    })?)
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::Result;
 use crate::context::Context;
+use crate::entry::expands;
 use crate::expand::references;
 use crate::redact::{Slot, is_secret_name, map_strings};
 use crate::secrets::{MASK, mask_ranges};
@@ -64,6 +65,11 @@ pub(super) fn take_out(
     let entry = map_strings(&draft.entry, &mut |slot| {
         let whole =
             draft.secrets.iter().any(|name| !name.is_empty() && name == slot.name) || is_known_key(slot.text);
+        // No variable is filled in there. A setting that Berth does not use still gives up its secret.
+        let is_prose = !expands(&draft.entry, slot.field)
+            && !["args", "env", "headers"].contains(&slot.field)
+            && !whole
+            && !is_secret_name(slot.name);
         let mut ranges = slot.secret_ranges();
         ranges.extend(
             (whole && !slot.text.is_empty() && !slot.text.contains("${")).then_some(0..slot.text.len()),
@@ -75,6 +81,7 @@ pub(super) fn take_out(
             restored += usize::from(original.is_some());
             let (range, replacement) = match original {
                 Some(original) => (range, original),
+                None if is_prose => (range.clone(), slot.text[range].to_owned()),
                 None => taker.take(slot, range),
             };
             text += &slot.text[copied.min(range.start)..range.start];

@@ -1,5 +1,6 @@
 //! What Berth keeps about a server beside its entry, and what a launch must hold to because of it.
 
+mod fetching;
 mod package;
 pub(crate) mod scripts;
 

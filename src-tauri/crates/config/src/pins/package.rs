@@ -122,7 +122,7 @@ fn is_range(text: &str) -> bool {
     text.chars().all(|next| next.is_ascii_alphanumeric() || "-_.+*^~<>=!,| ".contains(next))
 }
 
-fn npm_name(package: &str) -> Option<&str> {
+pub(super) fn npm_name(package: &str) -> Option<&str> {
     let (name, range) =
         package.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((package, ""));
     let is_named = match name.strip_prefix('@') {

@@ -1,4 +1,4 @@
-//! The programs and scripts in the project that a command line names, and digests of what they hold.
+//! The programs and scripts in the project that a command line names or that steer its package runner, and digests of what they hold.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata};
@@ -10,6 +10,7 @@ use berth_platform::{Environment, find_program};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::fetching;
 use crate::entry::Stdio;
 use crate::fingerprint::hash;
 use crate::home::{Home, expand_tilde};
@@ -25,6 +26,7 @@ const SCRIPT_EXTENSIONS: &[&str] = &[
 /// The word after one of these is a folder that later paths may start from.
 const FOLDER_FLAGS: &[&str] = &["--directory", "--project", "--cwd", "--prefix", "--dir", "-C", "cd"];
 const MOST_FOLDERS: usize = 8;
+const MOST_LEVELS: usize = 16;
 /// Up to this size a file is read at each look, and its text is kept for a diff.
 const SMALL_BYTES: u64 = 512 << 10;
 /// Past this size a file is known by its size and times alone, so that opening a folder cannot hang.
@@ -58,7 +60,8 @@ impl Scripts {
             is_bare.then(|| find_program(&stdio.command, &only, folder).ok())?
         });
 
-        let (folders, names) = named(stdio);
+        let lines = command_lines(stdio);
+        let (folders, names) = named(&lines);
         let folders: Vec<_> = folders.iter().map(|name| folder.join(expand_tilde(name, user))).collect();
         let paths =
             folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(expand_tilde(name, user))));
@@ -71,10 +74,23 @@ impl Scripts {
             let is_inside = without_dots(&path).starts_with(project.root());
             is_inside.then(|| path.strip_prefix(project.root()).map_or(path.clone(), Path::to_owned))
         };
+        // A runner looks in the folder that it works in, and in those above it.
+        let mut levels = BTreeSet::new();
+        for folder in folders.iter().cloned().filter_map(from_root) {
+            let folder = without_dots(&folder);
+            let above: Vec<_> = folder.ancestors().collect();
+            levels.extend(above.iter().rev().take(MOST_LEVELS).map(|level| project.root().join(level)));
+        }
+        let mut steering = Vec::new();
+        for (command, args) in lines.iter().filter_map(|line| line.split_first()) {
+            if let Some(fetch) = Invocation::new(command, args).fetch() {
+                steering.extend(levels.iter().flat_map(|level| fetching::files(&fetch, level, project)));
+            }
+        }
         let mut scripts = Self {
             root: project.root().to_owned(),
             memory: home.cache_dir().join("digests"),
-            places: paths.chain(on_path).filter_map(from_root).collect(),
+            places: paths.chain(on_path).chain(steering).filter_map(from_root).collect(),
             digests: BTreeMap::new(),
         };
         scripts.digests = scripts.read();
@@ -89,13 +105,19 @@ impl Scripts {
         differing(&self.read(), &self.digests).into_iter().map(visible).collect()
     }
 
-    /// `None` unless it is small, is text, and still has the digest that was taken.
+    /// `None` unless it is small, is text, and still has the digest that was taken. Registry settings are outlined.
     pub fn text(&self, name: &str) -> Option<String> {
         let path = self.root.join(name);
         fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= SMALL_BYTES)?;
         let bytes = fs::read(path).ok()?;
-        let is_same = self.digests.get(name) == Some(&hex::encode(Sha256::digest(&bytes)));
-        String::from_utf8(bytes).ok().filter(|text| is_same && !text.contains('\0'))
+        let digest = hex::encode(Sha256::digest(&bytes));
+        let is_same = self.digests.get(name) == Some(&digest);
+        let text = String::from_utf8(bytes).ok().filter(|text| is_same && !text.contains('\0'))?;
+        Some(match fetching::is_settings(Path::new(name)) {
+            // The digest makes a change in a masked part show.
+            true => format!("{}sha256:{}\n", fetching::outline(&text), &digest[..8]),
+            false => text,
+        })
     }
 
     fn read(&self) -> BTreeMap<String, String> {
@@ -160,8 +182,8 @@ pub(crate) fn differing<'a>(
         .collect()
 }
 
-/// The folders that the command may work in, and the names of what it may run there.
-fn named(stdio: &Stdio) -> (Vec<String>, BTreeSet<String>) {
+/// The entry's own command, and those that it hands to a shell.
+fn command_lines(stdio: &Stdio) -> Vec<Vec<String>> {
     let invocation = Invocation::new(&stdio.command, &stdio.args);
     let mut lines = vec![[std::slice::from_ref(&stdio.command), &stdio.args].concat()];
     lines.extend(invocation.without_cmd());
@@ -170,7 +192,11 @@ fn named(stdio: &Stdio) -> (Vec<String>, BTreeSet<String>) {
         let words = commands.filter_map(shlex::split);
         lines.extend(words.map(|words| words.into_iter().skip_while(|word| word == "exec").collect()));
     }
+    lines
+}
 
+/// The folders that the commands may work in, and the names of what they may run there.
+fn named(lines: &[Vec<String>]) -> (Vec<String>, BTreeSet<String>) {
     let (mut folders, mut names) = (vec![String::new()], BTreeSet::new());
     for (command, args) in lines.iter().filter_map(|line| line.split_first()) {
         if command.contains(['/', '\\']) || has_script_extension(command) {

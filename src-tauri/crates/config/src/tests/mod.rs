@@ -1,6 +1,7 @@
 //! Each test writes real files into a temporary home and project, and loads them.
 
 mod cards;
+mod changes;
 mod entries;
 mod files;
 mod fuzz;

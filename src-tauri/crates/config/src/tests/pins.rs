@@ -74,6 +74,65 @@ fn an_edited_script_asks_once_with_its_diff_and_stops_a_launch_made_earlier() {
 }
 
 #[test]
+fn what_steers_a_package_runner_asks_once_when_it_appears_or_changes() {
+    for (line, file) in [
+        ("npx -y b", ".npmrc"),
+        ("sh -c 'cd sub && npx b'", ".npmrc"),
+        ("bunx b", "bunfig.toml"),
+        ("pnpm dlx b", ".npmrc"),
+        ("uvx b", "uv.toml"),
+        ("npx --offline @a/b@1.0.0", "node_modules/@a/b/package.json"),
+    ] {
+        let mut world = approved(line);
+        for text in ["one", "two"] {
+            let launch = world.launch("s");
+            world.write(Path::new("shop").join(file), text);
+            assert!(launch.pins().check_scripts().is_err(), "{line}");
+            world.answer(TrustChoice::Remember);
+            world.restart();
+            assert_eq!((world.load().prompt, world.launch("s").pins().check_scripts()), (None, Ok(())));
+        }
+    }
+
+    let world = approved("npx b");
+    world.write("shop/node_modules/b/package.json", r#"{"bin": {"serve": "./cli.js"}}"#);
+    world.write("shop/node_modules/b/cli.js", "one");
+    world.answer(TrustChoice::Remember);
+    world.write("shop/node_modules/other/package.json", "{}");
+    assert_eq!(world.status("s"), ServerStatus::Ok);
+    world.write("shop/node_modules/b/cli.js", "two");
+    assert_eq!(world.card().script_changes[0].name.replace('\\', "/"), "node_modules/b/cli.js");
+}
+
+#[cfg(unix)]
+#[test]
+fn modules_behind_a_link_out_of_the_project_are_approved_once() {
+    let world = World::new();
+    world.write("modules/b/package.json", r#"{"bin": "cli.js"}"#);
+    std::os::unix::fs::symlink(world.top.join("modules"), world.top.join("shop/node_modules")).unwrap();
+    world.project_servers(json!({ "s": entry("npx --offline b@1.0.0 .") }));
+    world.answer(TrustChoice::Once);
+    world.write("modules/b/package.json", "{}");
+    assert_eq!(world.launch("s").pins().check_scripts(), Ok(()));
+}
+
+#[test]
+fn registry_settings_show_their_hosts_and_keep_their_tokens() {
+    let world = approved("npx b");
+    let settings = "registry=https://me:t0ken@mirror.example/t0ken/\n//h/t0ken/:_authToken=t0ken\n\
+                    # t0ken\n_auth=t0ken==\nproxy=http://t0ken/x@h\n";
+    world.write("shop/.npmrc", settings);
+    let card = format!("{:?}", world.card());
+    assert!(card.contains("registry = https://mirror.example/") && !card.contains("t0ken"), "{card}");
+    world.answer(TrustChoice::Remember);
+    for file in world.home.berth_dir().join("pins").read_dir().unwrap() {
+        assert!(!fs::read_to_string(file.unwrap().path()).unwrap().contains("t0ken"));
+    }
+    world.write("shop/.npmrc", settings.replace("t0ken", "0ther"));
+    assert_ne!(world.card().script_changes[0].diff, []);
+}
+
+#[test]
 fn a_script_that_appears_or_goes_asks_too() {
     let world = approved("node --require ./later.js s.js");
     let launch = world.launch("s");
@@ -199,6 +258,7 @@ fn a_version_is_kept_for_an_approved_open_package_that_is_not_installed() {
     let mut world = approved("npx b");
     assert!(keeps(&world));
     world.write("shop/node_modules/b/package.json", "{}");
+    world.answer(TrustChoice::Remember);
     assert!(!keeps(&world));
 
     world.project_servers(json!({ "s": entry("npx c") }));
@@ -206,6 +266,7 @@ fn a_version_is_kept_for_an_approved_open_package_that_is_not_installed() {
     let pins = world.launch("s").pins().clone();
     pins.keep_version(pins.package.as_ref().unwrap(), "1.0.0").unwrap();
     world.write("shop/node_modules/c/package.json", "{}");
+    world.answer(TrustChoice::Remember);
     assert_eq!(world.launch("s").pins().version(), Ok(Some("1.0.0".into())));
     revoke(&world.inputs(), "s").unwrap();
     assert_eq!(pins.version(), Ok(None));

@@ -43,8 +43,8 @@ pub fn answer_trust(inputs: &Inputs, answer: &TrustAnswer) -> Result<(), ConfigE
 }
 
 /// Approves an entry that the user has just written.
-pub(crate) fn remember(review: &Review, context: &Context) -> Result<(), ConfigError> {
-    let answer = SealedChoice { seal: review.seal(), choice: TrustChoice::Remember };
+pub(crate) fn vouch(review: &Review, choice: TrustChoice, context: &Context) -> Result<(), ConfigError> {
+    let answer = SealedChoice { seal: review.seal(), choice };
     answer_server(review, &ServerChoice { id: review.declared.id.clone(), answer, options: None }, context)
 }
 

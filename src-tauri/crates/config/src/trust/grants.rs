@@ -38,6 +38,10 @@ impl Grants {
         self.0.lock().skipped.insert(seal.to_owned());
     }
 
+    pub(crate) fn has_allowed_once(&self, project: &Project, declared: &Declared) -> bool {
+        self.allowed_once(project, declared).is_some()
+    }
+
     pub(super) fn allowed_once(&self, project: &Project, declared: &Declared) -> Option<Approval> {
         self.0.lock().servers.get(&(project.root().to_owned(), declared.id.clone())).cloned()
     }

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use berth_platform::Environment;
 use berth_protocol::{ConfigError, Problem, Scope, ServerOptions, ServerStatus};
 
-pub(crate) use answer::remember;
+pub(crate) use answer::vouch;
 pub use answer::{answer_trust, forget_approval, forget_denial, revoke, saved_trust};
 pub use grants::Grants;
 pub(crate) use pins::History;
@@ -132,7 +132,7 @@ pub(crate) fn decide<'a>(declared: &'a Declared, context: &Context<'a>) -> Decis
         return refuse(status, Some(error));
     }
     if is_disabled(&declared.written)
-        || context.switches.of(declared).off
+        || context.switches.of(&context.inputs, declared).off
         || context.policy.as_ref().is_some_and(|policy| policy.turns_off(declared))
     {
         return refuse(ServerStatus::Disabled, None);
