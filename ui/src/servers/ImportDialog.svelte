@@ -47,7 +47,7 @@
             <span class="grow">
               <span class="row">
                 <b class="cut">{name}</b><span class="tag">{CLIENTS[client]}</span>
-                {#if scope === "project"}<span class="tag">{t.servers.scopes.project}</span>{/if}
+                <span class="tag">{t.servers.scopes[scope]}</span>
               </span>
               <code class="dim wrap">{spellOut(target)}</code>
               {#if obstacle?.code === "edit_name_taken"}
