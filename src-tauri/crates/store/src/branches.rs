@@ -118,8 +118,6 @@ fn set_aside_after(connection: &Connection, conversation: &str, last_kept: ItemI
         update.execute([before, id])?;
         before = id;
     }
-    // The briefing counts on notes about servers that the model was sent, and those may now be aside.
-    connection.execute("DELETE FROM briefings WHERE conversation = ?", [conversation])?;
     Ok(())
 }
 
