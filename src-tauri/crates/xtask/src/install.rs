@@ -11,7 +11,7 @@ type Packages = &'static [&'static str];
 
 pub const COMPILER: Packages = &["build-essential", "git", "pkg-config"];
 
-pub const WEB_VIEW: Packages = &["librsvg2-dev", "libwebkit2gtk-4.1-dev", "libxdo-dev"];
+pub const WEB_VIEW: Packages = &["libdbus-1-dev", "librsvg2-dev", "libwebkit2gtk-4.1-dev", "libxdo-dev"];
 
 pub const TESTS: Packages = &[
     // A desktop for the real window.
