@@ -33,5 +33,25 @@ pub fn bundle() -> Result<()> {
     run(npm()
         .current_dir(root())
         .args(["exec", "--yes", "--package", BUNDLER, "--", "tauri", "bundle"])
-        .args(["--config", "packaging/bundle.json", "--bundles", kinds]))
+        .args(["--config", "packaging/bundle.json", "--bundles", kinds]))?;
+    if OS == "linux" && answer(command("dpkg-deb").arg("--version")).is_some() {
+        shrink_debian_package()?;
+    }
+    Ok(())
+}
+
+/// The bundler knows only gzip. xz also finds the code that the two programs have in common.
+fn shrink_debian_package() -> Result<()> {
+    let unpacked = root().join("target/package/unpacked");
+    for entry in built("release", "bundle/deb")?.read_dir()? {
+        let package = entry?.path();
+        if package.extension().is_some_and(|extension| extension == "deb") {
+            run(command("dpkg-deb").arg("--raw-extract").args([&package, &unpacked]))?;
+            run(command("dpkg-deb")
+                .args(["-Zxz", "-z9", "--root-owner-group", "--build"])
+                .args([&unpacked, &package]))?;
+            fs::remove_dir_all(&unpacked)?;
+        }
+    }
+    Ok(())
 }
