@@ -1,26 +1,21 @@
 <script lang="ts">
-  import { query, type Answer, type CallCard, type NewRule } from "../backend";
+  import { query, type CallCard, type NewRule } from "../backend";
   import { titleOf } from "../chat/describe";
   import Fold from "../chat/Fold.svelte";
   import { formatJson, withinProject } from "../i18n/format";
   import { explain, t } from "../i18n/index.svelte";
   import ReviewButton from "../pins/ReviewButton.svelte";
   import { app } from "../state/app.svelte";
-  import type { Task } from "../state/notices.svelte";
   import Arguments from "../tools/Arguments.svelte";
   import { parseArguments } from "../tools/json";
   import Diff from "../widgets/Diff.svelte";
   import { focus, submitting, verbatim } from "../widgets/forms";
   import { spellOut } from "../widgets/unseen";
+  import type { Answering } from "./answering";
   import RuleChoice from "./RuleChoice.svelte";
 
-  interface Props {
+  interface Props extends Answering {
     card: CallCard;
-    question: number;
-    task: Task;
-    disabled: boolean;
-    /** Takes a function, so that arguments which do not parse are shown as the card's failure. */
-    answer: (make: () => Answer) => void;
   }
   const { card, question, task, disabled, answer }: Props = $props();
 

@@ -1,18 +1,14 @@
 <script lang="ts">
   import AppWindow from "@lucide/svelte/icons/app-window";
+  import type { Answering } from "../approval/answering";
   import CallApproval from "../approval/CallApproval.svelte";
-  import type { Answer, Ask } from "../backend";
+  import type { Ask } from "../backend";
   import { t } from "../i18n/index.svelte";
-  import type { Task } from "../state/notices.svelte";
   import { scrollable } from "../widgets/scrollable";
   import { spellOut } from "../widgets/unseen";
 
-  interface Props {
+  interface Props extends Answering {
     ask: Extract<Ask, { type: "view" }>;
-    question: number;
-    task: Task;
-    disabled: boolean;
-    answer: (make: () => Answer) => void;
   }
   const { ask, ...answering }: Props = $props();
   const { disabled, answer } = $derived(answering);

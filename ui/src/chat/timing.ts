@@ -1,6 +1,6 @@
 import type { Call } from "./rows";
 
-export interface Interval {
+interface Interval {
   start: number;
   end: number;
 }

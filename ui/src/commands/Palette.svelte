@@ -7,6 +7,7 @@
   import { view } from "../state/view.svelte";
   import Failure from "../widgets/Failure.svelte";
   import { verbatim } from "../widgets/forms";
+  import { modal } from "../widgets/modal";
   import { hitChoice, localChoices, type Choice } from "./choices";
 
   const id = $props.id();
@@ -60,15 +61,6 @@
       position = (choices.indexOf(selected) + (event.key === "ArrowDown" ? 1 : -1) + choices.length) % choices.length;
     }
   }
-
-  function open(dialog: HTMLDialogElement) {
-    const before = document.activeElement;
-    dialog.showModal();
-    return () => {
-      dialog.close();
-      if (before instanceof HTMLElement) before.focus();
-    };
-  }
 </script>
 
 <dialog
@@ -76,7 +68,7 @@
   aria-label={t.history.palette.name}
   oncancel={() => (view.searching = false)}
   onclick={({ target, currentTarget }) => target === currentTarget && (view.searching = false)}
-  {@attach open}
+  {@attach modal}
 >
   <div class="row head">
     <Search class="dim" />

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { send, type Answer, type Wish } from "../backend";
+  import type { Answering } from "../approval/answering";
+  import { send, type Wish } from "../backend";
   import { t } from "../i18n/index.svelte";
-  import type { Task } from "../state/notices.svelte";
   import type { JsonObject } from "../tools/json";
   import Output from "../tools/Output.svelte";
   import Callout from "../widgets/Callout.svelte";
@@ -9,13 +9,9 @@
   import { scrollable } from "../widgets/scrollable";
   import QuestionForm from "./QuestionForm.svelte";
 
-  interface Props {
+  interface Props extends Answering {
     server: string;
     wish: Wish;
-    question: number;
-    task: Task;
-    disabled: boolean;
-    answer: (make: () => Answer) => void;
   }
   const { server, wish, question, task, disabled, answer }: Props = $props();
   let opened = $state(false);

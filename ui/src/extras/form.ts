@@ -35,7 +35,7 @@ const formats = {
   "date-time": (text: string) =>
     isDate(text.slice(0, 10)) && /^T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.test(text.slice(10)),
 };
-export type Format = keyof typeof formats;
+type Format = keyof typeof formats;
 
 const listOf = (value: JsonValue | undefined) => (Array.isArray(value) ? value : []);
 const textOf = (value: JsonValue | undefined) => (typeof value === "string" ? value : "");

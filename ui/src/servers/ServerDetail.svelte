@@ -5,7 +5,6 @@
   import { explain, t } from "../i18n/index.svelte";
   import ReviewButton from "../pins/ReviewButton.svelte";
   import ServerPins from "../pins/ServerPins.svelte";
-  import { act } from "../state/notices.svelte";
   import ToolList from "../tools/ToolList.svelte";
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
@@ -14,7 +13,7 @@
   import ServerActions from "./ServerActions.svelte";
   import ServerLog from "./ServerLog.svelte";
   import ServerTrouble from "./ServerTrouble.svelte";
-  import { placeOf, review, showInEditor } from "./status";
+  import { placeOf, review, showInEditor, signOut } from "./status";
 
   const { server }: { server: ServerView } = $props();
   let tab = $state("tools");
@@ -50,7 +49,7 @@
   {/each}
   {#if server.signed_in}
     <Callout tone="plain" text={t.servers.signedIn(t.common.stores[server.signed_in])}>
-      <button class="button" onclick={() => act({ type: "sign_out", server: server.id })}>{t.servers.signOut}</button>
+      <button class="button" onclick={() => signOut(server.id)}>{t.servers.signOut}</button>
     </Callout>
   {/if}
   <Tabs {tabs} bind:current={tab}>

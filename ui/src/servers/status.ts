@@ -6,7 +6,7 @@ import { reviewTools } from "../pins/review";
 import { act, report } from "../state/notices.svelte";
 import { view } from "../state/view.svelte";
 
-export interface Remedy {
+interface Remedy {
   label: string;
   run: () => unknown;
 }
@@ -31,6 +31,7 @@ export function missingVariable({ error }: ServerView): string | null {
 }
 
 export const signIn = (server: string) => act({ type: "sign_in", server, method: { type: "usual" } });
+export const signOut = (server: string) => act({ type: "sign_out", server });
 export const review = () => act({ type: "review_trust" });
 export const showInEditor = (file: string, line: number | null) => openInEditor(file, line ?? 1).catch(report);
 export const restart = (server: string) => act({ type: "restart_server", server });

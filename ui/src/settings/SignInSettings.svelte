@@ -2,9 +2,9 @@
   import { untrack } from "svelte";
   import { query, send, type SavedSignIn } from "../backend";
   import { t } from "../i18n/index.svelte";
-  import { signIn } from "../servers/status";
+  import { signIn, signOut } from "../servers/status";
   import { app, changeSettings } from "../state/app.svelte";
-  import { act, Task } from "../state/notices.svelte";
+  import { Task } from "../state/notices.svelte";
   import Failure from "../widgets/Failure.svelte";
   import ChoiceSetting from "./ChoiceSetting.svelte";
 
@@ -39,11 +39,7 @@
         </p>
       </div>
       {#if server.signed_in}
-        <button
-          class="button"
-          aria-label={t.settings.signOutOf(server.name)}
-          onclick={() => act({ type: "sign_out", server: server.id })}
-        >
+        <button class="button" aria-label={t.settings.signOutOf(server.name)} onclick={() => signOut(server.id)}>
           {t.servers.signOut}
         </button>
       {/if}

@@ -2,7 +2,7 @@
 
 import { act } from "./notices.svelte";
 
-export type SettingsSection = "models" | "approvals" | "limits" | "trust" | "signIns" | "general";
+type SettingsSection = "models" | "approvals" | "limits" | "trust" | "signIns" | "general";
 
 class View {
   page = $state<"chat" | "servers" | "settings">("chat");

@@ -3,7 +3,7 @@
 import type { JsonValue } from "../backend";
 import { isObject, type JsonObject } from "./json";
 
-export interface Field {
+interface Field {
   name: string;
   /** Anything that has no simple control is typed as JSON. */
   kind: "string" | "number" | "integer" | "choice" | "json";
@@ -15,7 +15,7 @@ export interface Field {
 }
 
 /** What is typed into each field, by name. A choice is held as its JSON. */
-export type Entries = Record<string, string>;
+type Entries = Record<string, string>;
 export type FieldProblem = "required" | "number" | "integer" | "json";
 
 const MOST_HOPS = 8;

@@ -9,7 +9,7 @@ export interface Span {
   length: number;
 }
 
-export interface TurnTrace {
+interface TurnTrace {
   id: string;
   at_ms: number;
   duration_ms: number;

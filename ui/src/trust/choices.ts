@@ -12,7 +12,7 @@ export interface Ticks {
 export type TrustButton = "not_now" | "once" | "always";
 
 /** What the user has set, by seal: a card that is edited on disk while the dialog is open starts afresh. */
-export type Touched = Record<string, Ticks>;
+type Touched = Record<string, Ticks>;
 
 interface Card {
   id?: string;

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import { modal } from "./modal";
   import { scrollable } from "./scrollable";
 
   interface Props {
@@ -16,13 +17,9 @@
 
   // The heading takes the focus, so that a key meant for the composer lands on no control.
   function open(dialog: HTMLDialogElement) {
-    const before = document.activeElement;
-    dialog.showModal();
+    const close = modal(dialog);
     dialog.querySelector("h1")?.focus();
-    return () => {
-      dialog.close();
-      if (before instanceof HTMLElement) before.focus();
-    };
+    return close;
   }
 
   function onkeydown(event: KeyboardEvent) {
