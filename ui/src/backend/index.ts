@@ -2,20 +2,29 @@
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
+import { t } from "../i18n/index.svelte";
+import { roundedNumberIn } from "./numbers";
 import type { Attachment, ExportFormat, NumberedEvent, Problem, Reply, Request } from "./protocol.generated";
 
 export type * from "./protocol.generated";
 
 type Replies = { [R in Reply as R["type"]]: R extends { value: infer Value } ? Value : never };
 
+/** A call with a rounded id would act on the wrong thing, so it is not sent. */
+function post<Answer>(request: Request): Promise<Answer> {
+  const rounded = roundedNumberIn(request);
+  if (rounded !== undefined) throw new Error(t.common.numberTooLong(rounded));
+  return invoke("request", { request });
+}
+
 /** Sends a request whose effect arrives as events. */
 export async function send(request: Request): Promise<void> {
-  await invoke("request", { request });
+  await post(request);
 }
 
 /** Sends a request, and gives the value of the reply that it is known to have. */
 export async function query<Kind extends keyof Replies>(kind: Kind, request: Request): Promise<Replies[Kind]> {
-  const reply = await invoke<{ type: string; value: Replies[Kind] }>("request", { request });
+  const reply = await post<{ type: string; value: Replies[Kind] }>(request);
   if (reply.type !== kind) throw new Error(`${request.type} was answered with ${reply.type}, not ${kind}.`);
   return reply.value;
 }

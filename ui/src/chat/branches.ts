@@ -20,7 +20,7 @@ export async function resend(item: number, text: string | null): Promise<void> {
 export async function retry(before: number): Promise<void> {
   const { conversation } = app;
   const find = () => app.page.items.findLast(({ type, id }) => type === "user" && id < before);
-  while (!find() && app.page.has_earlier) await loadEarlier();
+  while (conversation === app.conversation && !find() && app.page.has_earlier) await loadEarlier();
   const message = find();
   if (message && conversation === app.conversation) await resend(message.id, null);
 }

@@ -47,7 +47,11 @@ function sourceOf(kind: Kind): Source {
       if (offering.length === 0) return [];
       const edition = JSON.stringify([app.folder, offering.map((one) => [one.fingerprint, one.status, one.library])]);
       if (kept?.edition !== edition) kept = { edition, entries: loadEntries(kind, null) };
-      const found = matching(await kept.entries, typed).slice(0, MOST_SUGGESTED);
+      const entries = await kept.entries.catch((error: unknown) => {
+        kept = undefined;
+        throw error;
+      });
+      const found = matching(entries, typed).slice(0, MOST_SUGGESTED);
       return found.map((entry) => ({
         label: kind === "prompts" ? `/${entry.server}:${entry.name}` : entry.title,
         hint: kind === "prompts" ? entry.description || entry.title : dotted(entry.server, entry.name),

@@ -38,7 +38,11 @@
   }
 
   async function switchEditor() {
-    if (json !== null) entries = toEntries(fields, parseArguments(json));
+    if (json !== null) {
+      const values = parseArguments(json);
+      if (!fitsForm(values)) throw new Error(t.common.notForForm);
+      entries = toEntries(fields, values);
+    }
     json = json === null ? formatJson(toArguments(fields, entries).values) : null;
     problems = undefined;
   }

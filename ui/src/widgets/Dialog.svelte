@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
-  import { modal } from "./modal";
+  import { isOnTop, modal } from "./modal";
   import { scrollable } from "./scrollable";
 
   interface Props {
@@ -14,16 +14,18 @@
   }
   const { title, lead, wide = false, oncancel, children, footer }: Props = $props();
   const id = $props.id();
+  let element: HTMLDialogElement | undefined;
 
   // The heading takes the focus, so that a key meant for the composer lands on no control.
   function open(dialog: HTMLDialogElement) {
+    element = dialog;
     const close = modal(dialog);
     dialog.querySelector("h1")?.focus();
     return close;
   }
 
   function onkeydown(event: KeyboardEvent) {
-    if (event.key !== "Escape" || event.defaultPrevented) return;
+    if (event.key !== "Escape" || event.defaultPrevented || !isOnTop(element)) return;
     event.preventDefault();
     if (!event.isComposing) oncancel?.();
   }

@@ -11,6 +11,9 @@ export const common = {
   loading: "Loading…",
   notNow: "Not now",
   optional: "optional",
+  numberTooLong: (near: number) =>
+    `The window cannot hold a number near ${near} exactly, so nothing was sent. berth mcp call can send it.`,
+  notForForm: "The form cannot show all of these arguments, so they stay as JSON.",
   notAnObject: "The arguments must be a JSON object, between { and }.",
   notJson: (detail: string) => `This is not valid JSON. Check its quotes, commas and brackets. (${detail})`,
   tokens: (count: string) => `${count} tokens`,

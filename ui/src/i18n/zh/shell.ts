@@ -11,6 +11,8 @@ export const common: Dictionary["common"] = {
   loading: "正在加载…",
   notNow: "暂不",
   optional: "选填",
+  numberTooLong: (near) => `窗口无法精确保存 ${near} 这样大的数字，因此没有发送。可以用 berth mcp call 发送。`,
+  notForForm: "表单无法显示全部参数，因此仍以 JSON 编辑。",
   notAnObject: "参数必须是写在 { 和 } 之间的 JSON 对象。",
   notJson: (detail) => `这不是有效的 JSON，请检查引号、逗号和括号是否为半角。（${detail}）`,
   tokens: (count) => `${count} token`,
