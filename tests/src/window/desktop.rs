@@ -105,6 +105,30 @@ impl Desktop {
         self.run("xdotool", &arguments.split(' ').collect::<Vec<_>>()).await
     }
 
+    /// Waits for a window with this in its title, and gives it the focus.
+    pub async fn activate(&self, title: &str) {
+        wait_for(&format!("the window {title}"), async || {
+            // Either fails while windows come and go.
+            self.attempt("wmctrl", &["-a", title]).await?;
+            self.attempt("xdotool", &["getactivewindow", "getwindowname"])
+                .await?
+                .contains(title)
+                .then_some(())
+        })
+        .await;
+    }
+
+    /// As its close button does. Alt+F4 is lost now and then, because the first key from `xdotool` changes
+    /// the keyboard's map, and the window manager drops its shortcuts while it reads the new one.
+    pub async fn close_active_window(&self) {
+        wait_for("a window to close", async || self.attempt("wmctrl", &["-c", ":ACTIVE:"]).await).await;
+    }
+
+    pub(super) async fn attempt(&self, program: &str, arguments: &[&str]) -> Option<String> {
+        let finished = finish(spawn(self.sandbox.command(program).args(arguments))).await;
+        (finished.code == Some(0)).then_some(finished.stdout)
+    }
+
     async fn run(&self, program: &str, arguments: &[&str]) -> String {
         finish(spawn(self.sandbox.command(program).args(arguments))).await.success().stdout.trim().to_owned()
     }
@@ -132,11 +156,8 @@ impl Desktop {
         drop(password);
         self.services.push(keychain);
 
-        wait_for("the keychain", async || {
-            let search = spawn(self.sandbox.command("secret-tool").args(["search", "service", "any"]));
-            (finish(search).await.code == Some(0)).then_some(())
-        })
-        .await;
+        wait_for("the keychain", async || self.attempt("secret-tool", &["search", "service", "any"]).await)
+            .await;
     }
 
     /// Drags a file or folder from another window, and lets go of it over the middle of the active one.

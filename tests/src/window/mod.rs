@@ -10,11 +10,12 @@
 mod audit;
 mod desktop;
 mod find;
+mod looks;
 
 use std::net::Ipv4Addr;
 use std::process::Stdio;
 use std::time::Duration;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use fantoccini::elements::Element;
 use fantoccini::error::CmdError;
@@ -70,10 +71,7 @@ impl Desktop {
         let log = fs::File::create(self.files().join("app.log")).expect("create the app's log");
         let app = spawn(command.stdout(log.try_clone().expect("share the app's log")).stderr(log));
         tokio::time::sleep(pause).await;
-        let shown = poll(async || {
-            let search = spawn(self.sandbox.command("xdotool").arg("getactivewindow"));
-            (finish(search).await.code == Some(0)).then_some(())
-        });
+        let shown = poll(async || self.attempt("xdotool", &["getactivewindow"]).await);
         assert!(shown.await.is_some(), "no window opened:\n{}", self.app_log());
 
         let port = free_port();
@@ -121,7 +119,16 @@ impl Window<'_> {
 
     /// Waits until something can be clicked, and clicks it.
     pub async fn click(&self, find: Find) {
-        self.act(&find, async |element| element.click().await).await;
+        self.act(&find, async |element| {
+            let clicked = element.click().await;
+            if clicked.is_err() {
+                // The driver does not scroll to what is in the window but past the edge of its own box.
+                let script = "arguments[0].scrollIntoView({ block: 'nearest' })";
+                self.client.execute(script, vec![json!(element)]).await?;
+            }
+            clicked
+        })
+        .await;
     }
 
     /// Waits for a field, and types after what it holds.
@@ -167,6 +174,9 @@ impl Window<'_> {
         self.capture(name).await;
         let faults = self.audit().await;
         self.faults.lock().extend(faults.iter().map(|fault| format!("{name}: {fault}")));
+        if env::var_os("BERTH_TEST_LOOKS").is_some() {
+            self.capture_every_look(name).await;
+        }
     }
 
     /// Saves a picture of the page as `screenshots/NAME.png`, beside the built programs.
@@ -182,7 +192,7 @@ impl Window<'_> {
 
     /// Closes the window through the window manager, and checks that the command ends well.
     pub async fn quit(mut self) {
-        self.desktop.xdotool("key alt+F4").await;
+        self.desktop.close_active_window().await;
         let finished = finish(self.app.take().expect("the app runs until it is quit")).await;
         assert_eq!(finished.code, Some(0), "the app did not end well");
     }

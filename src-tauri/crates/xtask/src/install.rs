@@ -19,6 +19,7 @@ pub const TESTS: Packages = &[
     "fonts-noto-cjk",
     "openbox",
     "webkit2gtk-driver",
+    "wmctrl",
     "xdotool",
     "xvfb",
     // Its keychain.

@@ -65,6 +65,6 @@ async fn the_official_example_renders_and_its_button_calls_its_tool() {
     wait_for_text(&desktop, &user, |text| time_in(text).filter(|shown| *shown == first)).await;
 
     // Berth ends with its main window, although the view is open.
-    desktop.xdotool("search --onlyvisible --name ^Berth windowactivate --sync").await;
+    desktop.activate("Berth").await;
     window.quit().await;
 }

@@ -160,7 +160,8 @@ async fn a_view_reaches_only_what_it_declared_and_what_the_user_allows() {
 
     // Closing the view withdraws its question.
     window.find(text("never answered").within(approval())).await;
-    desktop.xdotool("search --onlyvisible --name ^probe windowactivate --sync key --window 0 alt+F4").await;
+    desktop.activate("probe").await;
+    desktop.close_active_window().await;
     window.wait_until_gone(approval()).await;
     let changes = received("tools/call").into_iter().filter(|call| call["name"] == "change");
     assert_eq!(changes.map(|call| call["arguments"]["step"].clone()).collect::<Vec<_>>(), ["second"]);

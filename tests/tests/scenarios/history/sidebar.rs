@@ -46,13 +46,13 @@ async fn chats_are_shared_with_the_command_and_renamed_pinned_exported_and_delet
     for (action, file) in [("Export as Markdown", "trip.md"), ("Export as JSON", "trip.json")] {
         let file = user.root().join(file);
         choose_for_shown_chat(&window, action).await;
-        desktop.xdotool("search --sync --onlyvisible --name Save windowactivate --sync").await;
+        desktop.activate("Save").await;
         desktop.xdotool("key ctrl+a").await;
         desktop.xdotool(&format!("type {}", file.display())).await;
         desktop.xdotool("key Return").await;
         wait_until("the export", || file.exists() && user.read(&file).contains("You said: And the budget"))
             .await;
-        desktop.xdotool(&format!("windowactivate --sync {main_window}")).await;
+        desktop.activate("Berth").await;
     }
     assert!(user.read(user.root().join("trip.md")).starts_with("# `徐州之行`"));
     let exported: Value = serde_json::from_str(&user.read(user.root().join("trip.json"))).unwrap();

@@ -66,6 +66,7 @@ async fn a_local_model_takes_one_click_and_a_key_in_the_environment_none() {
     send(&window, "Who are you?").await;
     wait_for_answer(&window, "I am deepseek-flash.").await;
     window.click(button("New chat")).await;
+    window.find(role("heading", "New chat")).await;
     window.quit().await;
 
     user.set_env("OLLAMA_BASE_URL", model.base_url());
