@@ -37,11 +37,11 @@ const fieldsOf = ({ entry }: ServerDraft): JsonObject => (isObject(entry) ? entr
 const text = (value: JsonValue | undefined) => showValue(value ?? "");
 const urlField = (entry: JsonObject) => URL_FIELDS.find((field) => entry[field]) ?? "url";
 
-function toPairs(value: JsonValue | undefined): Pair[] {
+function toPairs(value: JsonValue | undefined, secrets: string[]): Pair[] {
   return Object.entries(isObject(value) ? value : {}).map(([name, value]) => ({
     name,
     value: text(value),
-    secret: false,
+    secret: secrets.includes(name),
   }));
 }
 
@@ -61,11 +61,11 @@ export function toForm(draft: ServerDraft): ServerForm {
     command: text(entry.command),
     args: [entry.args ?? []].flat().map(text).join("\n"),
     cwd: text(entry.cwd),
-    env: toPairs(entry.env),
+    env: toPairs(entry.env, draft.secrets),
     url,
     secretUrl: false,
     transport: type === "sse" ? "sse" : type.includes("http") ? "http" : "",
-    headers: toPairs(entry.headers),
+    headers: toPairs(entry.headers, draft.secrets),
   };
 }
 

@@ -77,7 +77,7 @@ pub struct ServerDraft {
     pub name: String,
     /// As it would stand in `.mcp.json`, but with its secrets in place.
     pub entry: Value,
-    /// Variables and headers, or `url`, whose values are secret although their names do not say so.
+    /// Variables and headers, or `url`, whose values are secret whatever their names say.
     pub secrets: Vec<String>,
 }
 

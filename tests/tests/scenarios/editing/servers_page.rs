@@ -51,6 +51,10 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     window.click(button("Continue")).await;
     window.click(label("This project").within(dialog())).await;
     window.screenshot("add-form").await;
+    assert_eq!(
+        window.find(label("Value of variable 1")).await.attr("type").await.unwrap().unwrap(),
+        "password"
+    );
     window.click(button("Add and start")).await;
     window.find(role("region", "tea")).await;
     window.find(role("checkbox", "Offer count")).await;

@@ -6,7 +6,7 @@ use berth_protocol::{ConfigError, EditingError, Problem, ServerDraft};
 use serde_json::Value;
 
 use super::dialects::{Foreign, codex_entries, is_entry, json_entries, json_entry};
-use super::{Result, command_line};
+use super::{Result, command_line, secrets};
 use crate::entry::url_field;
 use crate::invocation::Invocation;
 use crate::launch::web_address;
@@ -80,7 +80,7 @@ fn named(Foreign { name, entry, .. }: Foreign) -> ServerDraft {
 
 pub(super) fn draft(name: Option<String>, entry: Value) -> ServerDraft {
     let name = name.or_else(|| guess_name(&entry)).unwrap_or_else(|| "server".into());
-    ServerDraft { name, entry, secrets: Vec::new() }
+    ServerDraft { name, secrets: secrets::recognised(&entry), entry }
 }
 
 /// `linear` for `https://mcp.linear.app/mcp`, and `playwright` for `npx @playwright/mcp@latest`.

@@ -52,6 +52,19 @@ impl Context<'_> {
     }
 }
 
+/// The variables and headers that are secret from end to end, for a form to hide. A placeholder stays in sight.
+pub(super) fn recognised(entry: &Value) -> Vec<String> {
+    let mut names = Vec::new();
+    map_strings(entry, &mut |slot| {
+        let is_secret = is_known_key(slot.text) || slot.secret_ranges().contains(&(0..slot.text.len()));
+        if is_secret && ["env", "headers"].contains(&slot.field) && !is_placeholder(slot.text) {
+            names.push(slot.name.to_owned());
+        }
+        String::new()
+    });
+    names
+}
+
 /// The entry to write, and the values to keep. A secret that was in the file `before`, and came back masked, stays.
 pub(super) fn take_out(
     draft: &ServerDraft,
