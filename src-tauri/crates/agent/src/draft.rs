@@ -32,8 +32,8 @@ impl<'a> Drafter<'a> {
             Streamed::Retrying { attempt, delay_ms, cause } => {
                 self.discard();
                 self.retrying = true;
-                let (seconds, detail) = (delay_ms.div_ceil(1000), cause.to_string());
-                return self.journal.set_waiting(Some(AgentError::AskingAgain { attempt, seconds, detail }));
+                let (seconds, cause) = (delay_ms.div_ceil(1000), cause.clone().into());
+                return self.journal.set_waiting(Some(AgentError::AskingAgain { attempt, seconds, cause }));
             }
         }
         self.emit(delta);

@@ -1,6 +1,8 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::Problem;
+
 #[derive(Clone, Debug, PartialEq, Serialize, TS, thiserror::Error)]
 #[serde(tag = "code", rename_all = "snake_case")]
 pub enum AgentError {
@@ -56,8 +58,8 @@ pub enum AgentError {
     Summarising,
     #[error("Checking the calls with the Auto model.")]
     Classifying,
-    #[error("Asking the model again in {seconds} s (retry {attempt}). {detail}")]
-    AskingAgain { attempt: u32, seconds: u64, detail: String },
+    #[error("Asking the model again in {seconds} s (retry {attempt}). {cause}")]
+    AskingAgain { attempt: u32, seconds: u64, cause: Problem },
 
     // Why a call asks.
     #[error("This tool is not marked read-only, so it may change something.")]
@@ -83,8 +85,8 @@ pub enum AgentError {
     ClassifierDoubts { detail: String },
     #[error("Auto got no clear verdict on this call, so it is yours to decide.")]
     ClassifierUnclear,
-    #[error("Auto could not check this call. {detail}")]
-    ClassifierFailed { detail: String },
+    #[error("Auto could not check this call. {cause}")]
+    ClassifierFailed { cause: Problem },
 
     // Why a call did not run, or gave no result.
     #[error("No tool named {name} is available.")]

@@ -27,7 +27,8 @@ export const agent: Wording<AgentError> = {
   waiting_for_server: ({ server }) => `正在等待 ${server} 启动。`,
   summarising: () => "较早的对话已超出模型的上下文，正在总结。",
   classifying: () => "正在用自动模式的模型检查这些调用。",
-  asking_again: ({ seconds, attempt, detail }) => `${seconds} 秒后再次请求模型（第 ${attempt} 次重试）。${detail}`,
+  asking_again: ({ seconds, attempt, cause }, word) =>
+    `${seconds} 秒后再次请求模型（第 ${attempt} 次重试）。${word(cause)}`,
 
   tool_changed: ({ tool }) => `${tool} 有改动。在你查看改动之前，它不算只读，你的允许规则对它也不生效。`,
   not_read_only: () => "此工具未标记为只读，可能会做出更改。",
@@ -39,7 +40,7 @@ export const agent: Wording<AgentError> = {
   touches_protected_file: ({ path }) => `此调用可能写入 ${path}，它决定了 Git 或 Berth 会运行什么。`,
   classifier_doubts: ({ detail }) => `自动模式没有允许此调用。${detail}`,
   classifier_unclear: () => "自动模式对此调用没有明确结论，请你来决定。",
-  classifier_failed: ({ detail }) => `自动模式无法检查此调用。${detail}`,
+  classifier_failed: ({ cause }, word) => `自动模式无法检查此调用。${word(cause)}`,
 
   no_such_tool: ({ name }) => `没有名为 ${name} 的可用工具。`,
   arguments_not_json: ({ detail }) => `参数不是 JSON 对象：${detail}。`,

@@ -32,6 +32,7 @@ const wordings: Wording<Cause> = {
 
 /** A code with no wording here, such as a retired one in an old conversation, is shown in English. */
 export function problem({ code, params, message }: Problem): string {
-  const word = wordings[code as Cause["code"]] as ((params: Problem["params"]) => string) | undefined;
-  return word ? word(params) : message;
+  const word = wordings[code as Cause["code"]] as
+    ((params: Problem["params"], word: typeof problem) => string) | undefined;
+  return word ? word(params, problem) : message;
 }
