@@ -63,6 +63,7 @@
     rows={Math.min(edited.split("\n").length + 1, 12)}
     aria-label={t.approval.editLabel}
     bind:value={edited}
+    oninput={() => (task.problem = null)}
     {...verbatim}
     {@attach focus}></textarea>
   <div class="row">

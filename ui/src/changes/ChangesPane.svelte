@@ -3,6 +3,7 @@
   import { t } from "../i18n/index.svelte";
   import Empty from "../widgets/Empty.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import Loading from "../widgets/Loading.svelte";
   import { changes } from "./changes.svelte";
   import ChangeSetCard from "./ChangeSetCard.svelte";
 </script>
@@ -16,6 +17,8 @@
       {#each changes.sets as set (set.id)}<ChangeSetCard {set} />{/each}
       <p class="small dim">{t.changes.limits}</p>
     </div>
+  {:else}
+    <div class="column"><Loading /></div>
   {/if}
 </section>
 

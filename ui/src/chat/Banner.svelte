@@ -24,7 +24,10 @@
   div {
     display: flex;
     min-width: 0;
-    max-width: 68%;
+  }
+  /* The tick is in a rarely used part of Inter, which the first frame should not wait for. */
+  .ok {
+    font-family: sans-serif;
   }
   button {
     flex: initial;

@@ -8,6 +8,7 @@
   import RunAgain from "../tools/RunAgain.svelte";
   import Diff from "../widgets/Diff.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import Loading from "../widgets/Loading.svelte";
   import { describeAllowedBy } from "./describe";
   import type { Call } from "./rows";
 
@@ -20,7 +21,7 @@
 
 <div class="stack">
   {#await detail}
-    <p class="small dim">{t.common.loading}</p>
+    <Loading />
   {:then { arguments: values, change, output }}
     <div class="labelled"><span class="dim">{t.chat.arguments}</span><Arguments {values} /></div>
     {#if change}<Diff lines={change.diff} bounded />{/if}

@@ -18,7 +18,9 @@
   const { key, call, summary, duration }: Props = $props();
   const running = $derived(call.outcome === "open" && app.turn?.running.some(({ item }) => item === call.id));
   // A path in the project is cut short just where it starts to say something, so the folder is left out.
-  const brief = $derived(app.folder === null ? summary : summary.replaceAll(`${app.folder}/`, ""));
+  const brief = $derived(
+    app.folder === null ? summary : summary.replaceAll(`${app.folder}/`, "").replaceAll(`${app.folder}\\`, ""),
+  );
 </script>
 
 <button class="row" data-fold aria-expanded={unfolded.has(key)} onclick={() => toggle(key)}>

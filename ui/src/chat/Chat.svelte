@@ -16,6 +16,9 @@
   const started = $derived(app.conversation !== null);
   const offersImport = $derived(app.project.model_import !== null);
 
+  // Nearly every use needs it, but the first frame should not wait for it.
+  setTimeout(() => import("./MessageList.svelte"), 300);
+
   // A question is asked in the messages, so the trace must not hide it.
   $effect(() => {
     if (app.questionsHere.length > 0 || !started) view.tracing = false;
@@ -74,6 +77,9 @@
 </div>
 
 <style>
+  h1 {
+    min-width: 24%;
+  }
   button.trace[aria-pressed="true"] {
     background: var(--tint);
     color: var(--accent);
@@ -83,7 +89,7 @@
   }
   .foot {
     flex: none;
-    padding-bottom: 16px;
+    padding-block: 6px 16px;
   }
   .narrow {
     max-width: 600px;

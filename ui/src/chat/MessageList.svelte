@@ -25,7 +25,7 @@
   let prepending = $state(false);
   unfolded.clear();
 
-  const drafting = $derived(app.draft !== undefined);
+  const drafting = $derived(Boolean(app.draft?.text || app.draft?.reasoning));
   // A call that waits for approval is shown by its card alone.
   const asked = $derived(app.questionsHere.flatMap(({ ask }) => (ask.type === "call" ? [ask.item] : [])));
   const rows = $derived(
@@ -74,7 +74,7 @@
           getKey={(row) => row.id}
           scrollRef={scroller}
           startMargin={20}
-          bufferSize={800}
+          bufferSize={400}
           shift={prepending}
           {onscroll}
           onresize={() => tick().then(() => follower.resized())}
@@ -132,7 +132,7 @@
     background: var(--tint);
   }
   .tail {
-    padding-bottom: 14px;
+    padding-bottom: 8px;
   }
   .queued {
     justify-self: end;
@@ -140,6 +140,10 @@
     padding: 8px 13px;
     border: 1px dashed var(--dim);
     border-radius: 14px;
+  }
+  /* It would cover the form that is being filled in. */
+  .frame:has(.tail :global(:is(input, select, textarea):focus)) .latest {
+    display: none;
   }
   .latest {
     position: absolute;

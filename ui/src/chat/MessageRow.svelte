@@ -31,7 +31,7 @@
   {:else if row.type === "summary"}
     <Fold key="summary {row.id}" label={t.chat.summary}><Markdown text={row.text} /></Fold>
   {:else}
-    <TurnEnding item={row} />
+    <TurnEnding item={row.item} answer={row.answer} />
   {/if}
 </div>
 

@@ -12,14 +12,9 @@
   import { describeEnd } from "./describe";
   import type { ItemOf } from "./rows";
 
-  const { item }: { item: ItemOf<"end"> } = $props();
+  const { item, answer }: { item: ItemOf<"end">; answer?: string } = $props();
   const end = $derived(item.end);
   const canContinue = $derived(!app.turn && app.page.items.at(-1)?.id === item.id);
-  const answer = $derived(
-    app.page.items.findLast(
-      (other): other is ItemOf<"assistant"> => other.type === "assistant" && other.turn === item.turn,
-    )?.text,
-  );
 
   function resume() {
     if (app.conversation !== null) act({ type: "continue", conversation: app.conversation });

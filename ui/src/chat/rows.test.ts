@@ -26,6 +26,15 @@ test("calls share a card until the model says something", () => {
   ]);
 });
 
+test("a turn's end offers its own last answer, and never an earlier turn's", () => {
+  const items = [step(1, "Looking."), step(2, "Found it."), { id: 3, type: "end" }].map((one) => ({
+    ...one,
+    turn: "a",
+  }));
+  const rows = toRows([...items, { id: 4, type: "end", turn: "b" }] as Item[], false);
+  expect(rows.flatMap((row) => (row.type === "end" ? [row.answer] : []))).toEqual(["Found it.", undefined]);
+});
+
 test("a failure is never folded in with successes", () => {
   const runs = toRuns([call(1), call(2), call(3, { outcome: "failed" }), call(4), call(5, { server: "other" })]);
   expect(runs.map((run) => run.length)).toEqual([2, 1, 1, 1]);

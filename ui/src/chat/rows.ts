@@ -5,7 +5,9 @@ export type Call = ItemOf<"call">;
 
 /** One entry of the message list. Calls that follow one another share a card. */
 export type Row =
-  | ItemOf<"user" | "summary" | "end">
+  | ItemOf<"user" | "summary">
+  /** `answer` is the turn's last text from the model. */
+  | { type: "end"; id: number; item: ItemOf<"end">; answer?: string }
   | { type: "calls"; id: number; calls: Call[] }
   /** With no `item`, it is the draft. */
   | { type: "assistant"; id: string; item?: Draft };
@@ -18,11 +20,15 @@ const CALLS_PER_CARD = 50;
 
 export function toRows(items: Item[], drafting: boolean): Row[] {
   const rows: Row[] = [];
+  let answer: ItemOf<"assistant"> | undefined;
   for (const [index, item] of items.entries()) {
     const last = rows.at(-1);
     if (item.type === "assistant") {
+      answer = item;
       if (item.text.trim() || item.reasoning.trim())
         rows.push({ type: "assistant", id: answerId(items[index - 1]), item });
+    } else if (item.type === "end") {
+      rows.push({ type: "end", id: item.id, item, answer: answer?.turn === item.turn ? answer.text : undefined });
     } else if (item.type !== "call") {
       rows.push(item);
     } else if (last?.type === "calls" && last.calls.length < CALLS_PER_CARD) {

@@ -1,8 +1,9 @@
 <script lang="ts">
   import { untrack } from "svelte";
-  import { toProblem, type Problem, type ToolOutput } from "../backend";
+  import type { ToolOutput } from "../backend";
   import { formatTime } from "../i18n/format";
   import { t } from "../i18n/index.svelte";
+  import { Fetched } from "../state/fetched.svelte";
   import { act } from "../state/notices.svelte";
   import Output from "../tools/Output.svelte";
   import Failure from "../widgets/Failure.svelte";
@@ -14,8 +15,6 @@
   const isResource = entry.kind === "resources";
   const MOST_CHARACTERS = 64_000;
 
-  let fetched = $state.raw<{ output: ToolOutput; at: number }>();
-  let problem = $state.raw<Problem | null>(null);
   let retries = $state(0);
   const updates = $derived(isResource ? props.updates : 0);
 
@@ -27,19 +26,11 @@
     return { is_error, parts: parts.map((part) => (part.type === "text" ? { ...part, ...cut(part.text) } : part)) };
   }
 
-  $effect(() => {
+  const reading = new Fetched(async () => {
     void [updates, retries];
-    let stale = false;
-    fetchEntry(entry, values).then(
-      (output) => {
-        if (!stale) [fetched, problem] = [{ output, at: Date.now() }, null];
-      },
-      (error: unknown) => {
-        if (!stale) problem = toProblem(error);
-      },
-    );
-    return () => (stale = true);
+    return { output: await fetchEntry(entry, values), at: Date.now() };
   });
+  const { value: fetched, problem } = $derived(reading);
 
   $effect(() => {
     if (!isResource) return;

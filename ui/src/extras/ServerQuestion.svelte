@@ -7,6 +7,7 @@
   import Callout from "../widgets/Callout.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import { scrollable } from "../widgets/scrollable";
+  import { spellOut } from "../widgets/unseen";
   import QuestionForm from "./QuestionForm.svelte";
 
   interface Props extends Answering {
@@ -40,7 +41,7 @@
 </div>
 
 {#if wish.type === "form"}
-  <p class="wrap bounded" {@attach scrollable}>{wish.message}</p>
+  <p class="wrap bounded" {@attach scrollable}>{spellOut(wish.message)}</p>
   <QuestionForm schema={wish.schema} onsubmit={accept}>
     <p class="small dim">{t.extras.formNote(server)}</p>
     <div class="row wrapping">
@@ -51,7 +52,7 @@
 {:else if wish.type === "link"}
   {const { url, host, waits } = $derived(wish)}
   {const start = $derived(url.indexOf("//") + 2)}
-  <p class="wrap bounded" {@attach scrollable}>{wish.message}</p>
+  <p class="wrap bounded" {@attach scrollable}>{spellOut(wish.message)}</p>
   <div class="row well">
     <code class="grow wrap bounded dim" {@attach scrollable}>
       {url.slice(0, start)}<b>{host}</b>{url.slice(start + host.length)}

@@ -31,6 +31,12 @@
 </section>
 
 <style>
+  /* Rows fade where the list runs on under its neighbours. */
+  section {
+    padding-bottom: 8px;
+    scroll-padding-block: 10px;
+    mask-image: linear-gradient(transparent, #000 10px, #000 calc(100% - 10px), transparent);
+  }
   .none {
     padding: 14px 9px;
   }

@@ -24,7 +24,7 @@ export function showFoundItem(list: () => MessageList, follower: Follower): { ro
     // By then the list is drawn, and has made its usual move to the end.
     tick().then(() => {
       const { rows, scroller, virtualizer } = list();
-      const index = rows.findIndex((row) => (row.type === "assistant" ? row.item : row) === item);
+      const index = rows.findIndex((row) => ("item" in row ? row.item : row) === item);
       if (index < 0 || !scroller || !virtualizer) return;
       found.row = item?.id === move.to ? undefined : rows[index]?.id;
       follower.following = false;

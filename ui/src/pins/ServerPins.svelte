@@ -25,8 +25,8 @@
 
   async function setOptions(options: ServerOptions) {
     chosen = options;
-    await switching.run(() => send({ type: "set_server_options", server: server.id, options }));
-    chosen = null;
+    await switching.enqueue(() => send({ type: "set_server_options", server: server.id, options }));
+    if (chosen === options) chosen = null;
   }
 </script>
 

@@ -7,6 +7,7 @@
   import { view } from "../state/view.svelte";
   import Menu from "../widgets/Menu.svelte";
   import MenuItem from "../widgets/MenuItem.svelte";
+  import { spellOut } from "../widgets/unseen";
   import { isUnlimited, overallEffect, plainRule, rulesFor } from "./policy";
 
   const { server, tool }: { server: ServerView; tool: ToolView } = $props();
@@ -35,7 +36,7 @@
   }
 </script>
 
-<Menu label={t.tools.policy(tool.name)} class="button flat compact" align="end">
+<Menu label={t.tools.policy(spellOut(tool.name))} class="button flat compact" align="end">
   {#snippet trigger()}{limited > 0 ? t.tools.withRules(policy, limited) : policy}<ChevronDown />{/snippet}
   <div class="caption">{t.rules.reaches[app.folder === null ? "everywhere" : "project"]}</div>
   {#each ["usual", "allow", "ask", "deny"] as const as choice (choice)}

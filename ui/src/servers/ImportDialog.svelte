@@ -7,6 +7,7 @@
   import Callout from "../widgets/Callout.svelte";
   import Dialog from "../widgets/Dialog.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import Loading from "../widgets/Loading.svelte";
   import { spellOut } from "../widgets/unseen";
 
   const { onclose }: { onclose: () => void } = $props();
@@ -63,7 +64,7 @@
       <Callout tone="plain" text={t.editing.nothingToImport} />
     {/if}
   {:else if task.busy}
-    <p class="dim">{t.common.loading}</p>
+    <Loading />
   {/if}
   {#snippet footer()}
     <div class="grow"><Failure problem={task.problem} /></div>

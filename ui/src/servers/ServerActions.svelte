@@ -53,7 +53,7 @@
     {#snippet footer()}
       <span class="grow"></span>
       <button class="button" onclick={close}>{t.common.cancel}</button>
-      <button class="button primary" disabled={removal.busy} onclick={remove}>{t.common.remove}</button>
+      <button class="button primary danger" disabled={removal.busy} onclick={remove}>{t.common.remove}</button>
     {/snippet}
   </Dialog>
 {/if}

@@ -28,7 +28,7 @@
     if (error && (status === "error" || status === "unauthenticated")) return explain(error);
     return dotted(
       t.servers.statuses[status],
-      tool_count > 0 && t.common.tools(tool_count),
+      tool_count > 0 && t.common.tools(tool_count).replace(" ", "\u00a0"),
       memoryOf(id),
       status === "connecting" && progress,
     );

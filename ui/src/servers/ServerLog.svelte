@@ -5,7 +5,9 @@
   import { t } from "../i18n/index.svelte";
   import CopyButton from "../widgets/CopyButton.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import Loading from "../widgets/Loading.svelte";
   import { scrollable } from "../widgets/scrollable";
+  import { spellOut } from "../widgets/unseen";
 
   const { server }: { server: ServerView } = $props();
   /** Only the end is drawn. Copy gives all of it. */
@@ -27,7 +29,9 @@
   {#await log then lines}<CopyButton text={asText(lines.filter(wanted))} />{:catch}<span></span>{/await}
   <button class="button" onclick={() => (log = read())}>{t.servers.refresh}</button>
 </div>
-{#await log then lines}
+{#await log}
+  <Loading />
+{:then lines}
   {const shown = $derived(lines.filter(wanted).slice(-MOST_SHOWN))}
   <div
     class="well mono log"
@@ -39,7 +43,7 @@
       {const cut = $derived(line.text.length > LONG_LINE && !opened.has(line))}
       <p class="wrap">
         <span class="dim">{formatTime(line.at_ms)} <b class={line.source}>{t.servers.logSources[line.source]}</b></span>
-        {cut ? `${line.text.slice(0, LONG_LINE)}… ` : line.text}{#if cut}<button
+        {spellOut(cut ? `${line.text.slice(0, LONG_LINE)}… ` : line.text)}{#if cut}<button
             class="link"
             onclick={() => opened.add(line)}
           >

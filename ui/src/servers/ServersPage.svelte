@@ -7,6 +7,7 @@
   import { view } from "../state/view.svelte";
   import Empty from "../widgets/Empty.svelte";
   import { focus } from "../widgets/forms";
+  import Loading from "../widgets/Loading.svelte";
   import FileProblems from "./FileProblems.svelte";
   import ImportDialog from "./ImportDialog.svelte";
   import ServerDetail from "./ServerDetail.svelte";
@@ -32,7 +33,9 @@
 
 <header class="page-header row">
   <h1 tabindex="-1" {@attach focus}>{t.servers.title}</h1>
-  <span class="grow cut small dim">{dotted(t.common.tools(toolCount(servers)), ...troubles(app.project))}</span>
+  <span class="grow cut small dim">
+    {dotted(!app.project.loading && t.common.tools(toolCount(servers)), ...troubles(app.project))}
+  </span>
   {#if servers.length > 1}
     <input
       class="field"
@@ -62,7 +65,9 @@
       {/if}
     </div>
   </div>
-{:else if !app.project.loading}
+{:else if app.project.loading}
+  <div class="detail"><Loading /></div>
+{:else}
   <div class="scroll centred">
     <Empty icon={Plug} title={t.servers.empty} hint={t.editing.emptyHint}><Suggestions /></Empty>
   </div>

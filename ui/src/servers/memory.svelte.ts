@@ -29,6 +29,6 @@ export function watchMemory(): (server: string) => string {
 
   return (server) => {
     const used = running.split(",").includes(server) && bytes[server];
-    return used ? `${Math.ceil(used / 2 ** 20)} MB` : "";
+    return used ? `${Math.ceil(used / 2 ** 20)}\u00a0MB` : "";
   };
 }

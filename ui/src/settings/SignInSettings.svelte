@@ -15,7 +15,7 @@
   );
 
   function load(record?: string) {
-    task.run(async () => {
+    task.enqueue(async () => {
       if (record) await send({ type: "forget_sign_in", record });
       others = await query("sign_ins", { type: "other_sign_ins" });
     });

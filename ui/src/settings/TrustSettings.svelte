@@ -4,12 +4,13 @@
   import { t } from "../i18n/index.svelte";
   import { Task } from "../state/notices.svelte";
   import Failure from "../widgets/Failure.svelte";
+  import Loading from "../widgets/Loading.svelte";
 
   const task = new Task();
   let saved = $state.raw<SavedTrust | null>(null);
 
   function load(change?: Request) {
-    task.run(async () => {
+    task.enqueue(async () => {
       if (change) await send(change);
       saved = await query("saved_trust", { type: "saved_trust" });
     });
@@ -49,4 +50,6 @@
       <p class="row dim">{t.settings.noDenials}</p>
     {/each}
   </div>
+{:else if task.busy}
+  <Loading />
 {/if}

@@ -3,9 +3,15 @@
   import { onProblem } from "../backend";
   import { explain, t } from "../i18n/index.svelte";
   import { notices, report } from "../state/notices.svelte";
+  import { view } from "../state/view.svelte";
   import Callout from "../widgets/Callout.svelte";
 
   onProblem(report).catch(report);
+  // It is about what was being done, and would cover the controls of the next page.
+  $effect(() => {
+    void view.page;
+    return () => (notices.problem = null);
+  });
 </script>
 
 {#if notices.problem}

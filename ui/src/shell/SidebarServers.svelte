@@ -16,7 +16,8 @@
 
 <section aria-label={t.servers.title}>
   <button class="item caption" aria-current={view.page === "servers"} onclick={() => view.showServers()}>
-    <span class="grow">{t.servers.title}</span> <span>{t.common.tools(toolCount(servers))}</span>
+    <span class="grow">{t.servers.title}</span>
+    <span>{app.project.loading ? t.common.loading : t.common.tools(toolCount(servers))}</span>
   </button>
   <div class="list">
     {#each servers as server (server.id)}

@@ -23,7 +23,16 @@ export async function act(request: Request): Promise<boolean> {
 export class Task {
   busy = $state(false);
   problem = $state.raw<Problem | null>(null);
+  #queue: Promise<unknown> = Promise.resolve();
 
+  /** For controls that stay usable meanwhile: the work waits its turn, where `run` would drop it. */
+  enqueue(work: () => Promise<unknown>): Promise<boolean> {
+    const done = this.#queue.then(() => this.run(work));
+    this.#queue = done;
+    return done;
+  }
+
+  /** Does nothing while earlier work is under way, so that a double click acts once. */
   async run(work: () => Promise<unknown>): Promise<boolean> {
     if (this.busy) return false;
     this.busy = true;

@@ -29,7 +29,7 @@
     <button class="row grow name" aria-expanded={open} onclick={() => (open = !open)}>
       <ChevronRight class="chevron" />
       <code class={["cut", { dim: tool.hidden }]}>{spellOut(tool.name)}</code>
-      <span class="grow cut dim">{open ? "" : tool.hidden ? explain(tool.hidden) : tool.description}</span>
+      <span class="grow cut dim">{open ? "" : tool.hidden ? explain(tool.hidden) : spellOut(tool.description)}</span>
     </button>
     {#if !tool.hidden}
       {#if tool.read_only}<span class="tag ok">{t.tools.readOnly}</span>{/if}
@@ -38,7 +38,9 @@
   </div>
   {#if open}
     <div class="stack body">
-      {#if tool.description}<p class="small dim wrap bounded" {@attach scrollable}>{tool.description.trim()}</p>{/if}
+      {#if tool.description}<p class="small dim wrap bounded" {@attach scrollable}>
+          {spellOut(tool.description.trim())}
+        </p>{/if}
       {#if tool.hidden}<p class="small warn">{explain(tool.hidden)}</p>{:else}<RunForm
           server={server.id}
           {tool}

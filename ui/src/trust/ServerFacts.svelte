@@ -23,7 +23,7 @@
 <dl class="well pairs">
   {#each card.facts as fact, index (index)}
     {const [before, host, after] = $derived(aroundHost(fact))}
-    <dt>{t.trust.facts[fact.kind]}</dt>
+    {#if fact.kind !== card.facts[index - 1]?.kind}<dt>{t.trust.facts[fact.kind]}</dt>{/if}
     <dd class="mono wrap">{before}<b>{host}</b>{after}</dd>
   {/each}
   {#each card.variables as { name, source }, index (index)}

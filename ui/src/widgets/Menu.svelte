@@ -58,6 +58,8 @@
   }
 </script>
 
+<svelte:window onresize={() => open && place()} />
+
 <button
   bind:this={button}
   type="button"

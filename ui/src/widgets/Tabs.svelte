@@ -16,7 +16,7 @@
   }
 </script>
 
-<div class="row" role="tablist">
+<div class="row wrapping" role="tablist">
   {#each names as name (name)}
     <button
       id="{id}-{name}"
@@ -34,19 +34,32 @@
 
 <style>
   [role="tablist"] {
-    gap: 20px;
+    gap: 0;
     border-bottom: 1px solid var(--line);
+    container-type: inline-size;
   }
   button {
-    padding: 8px 0;
+    --side-room: clamp(5px, 4cqw - 9px, 10px);
+    position: relative;
+    margin-bottom: 3px;
+    padding: 5px var(--side-room);
+    border-radius: 7px;
+    outline-offset: -2px;
     color: var(--dim);
+    font-size: clamp(13px, 3.6cqw, 14px);
     white-space: nowrap;
   }
-  button:hover {
-    color: var(--text);
+  button:first-child {
+    margin-left: calc(-1 * var(--side-room));
   }
+  button:hover,
   button[aria-selected="true"] {
     color: var(--text);
-    box-shadow: 0 2px var(--accent);
+  }
+  button[aria-selected="true"]::after {
+    content: "";
+    position: absolute;
+    inset: auto var(--side-room) -4px;
+    border-bottom: 2px solid var(--accent);
   }
 </style>

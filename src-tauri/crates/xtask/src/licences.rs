@@ -7,7 +7,8 @@ use spdx::{Expression, ParseMode};
 
 use crate::shell::{answer, cargo, command, root};
 
-/// Each lets Berth be given out under MIT. MPL asks only that changes to the library's own files stay open.
+/// Each lets Berth be given out under MIT. MPL asks only that changes to the library's own files stay open,
+/// and OFL, a font's, that the font is not sold alone.
 const ALLOWED: &[&str] = &[
     "0BSD",
     "Apache-2.0",
@@ -20,6 +21,7 @@ const ALLOWED: &[&str] = &[
     "MIT",
     "MIT-0",
     "MPL-2.0",
+    "OFL-1.1",
     "Unicode-3.0",
     "Zlib",
 ];

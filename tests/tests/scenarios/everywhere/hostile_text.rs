@@ -74,6 +74,7 @@ async fn it_stays_text_makes_no_request_and_disguises_nothing() {
     window.click(button("evil stdio")).await;
     shows("tool-name").await;
     shows("tool-description").await;
+    hides_nothing(&window, role("tabpanel", "")).await;
     window.screenshot("hostile-server").await;
     for (tab, kind) in [("Resources", "resource"), ("Prompts", "prompt")] {
         window.click(role("tab", tab)).await;
@@ -83,6 +84,7 @@ async fn it_stays_text_makes_no_request_and_disguises_nothing() {
     }
     window.click(role("tab", "Log")).await;
     shows("logged").await;
+    hides_nothing(&window, role("log", "")).await;
     window.screenshot("hostile-log").await;
 
     window.click(button("New chat")).await;

@@ -4,3 +4,4 @@ mod audit;
 mod hostile_text;
 mod keyboard;
 mod pictures;
+mod waiting;

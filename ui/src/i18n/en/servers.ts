@@ -116,8 +116,8 @@ export const tools = {
   policies: { free: "Runs freely", allow: "Allowed", ask: "Asks", deny: "Never runs", auto: "Auto decides" },
   withRules: (policy: string, count: number) => `${policy}, ${counted(count, "rule")}`,
   choices: { usual: "As usual", allow: "Always allow", ask: "Always ask", deny: "Never run" },
-  pin: "Pin",
-  unpin: "Unpin",
+  pin: "Always offer",
+  unpin: "Offer as usual",
   pinHint: "Stays on offer when many tools are behind search",
   manageRules: "Manage rules…",
 };
@@ -126,7 +126,7 @@ export const signIn = {
   action: "Sign in",
   title: (server: string) => `Sign in to ${server}`,
   preparing: "Asking the server how to sign in…",
-  browser: "Finish signing in in your browser. This closes by itself when you are done.",
+  browser: "Sign in with your browser. This closes when you are done.",
   portTaken: (port: number) =>
     `Port ${port} is taken, so the browser cannot answer Berth. Sign in there, then paste below the address that it ends on.`,
   address: "Sign-in address",
