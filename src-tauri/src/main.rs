@@ -24,7 +24,7 @@ use crate::arguments::Arguments;
 
 fn main() {
     #[cfg(target_os = "linux")]
-    linux::avoid_broken_painting();
+    linux::prepare_web_view();
     let arguments = Arguments::parse();
 
     let mut context = tauri::generate_context!();
