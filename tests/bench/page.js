@@ -15,10 +15,17 @@ window.bench = {
     return performance.timeOrigin + Math.max(...entries.map((entry) => entry.startTime));
   },
 
-  async open(button, lastText) {
+  /** Clicks, or types, and gives the time until `expected` is painted. */
+  async time(element, expected, typed) {
+    const front = () => document.querySelector("dialog[open]") ?? document.querySelector("main");
     const started = performance.now();
-    button.click();
-    while (!shows(lastText)) await painted();
+    if (typed) {
+      element.focus();
+      document.execCommand("insertText", false, typed);
+    } else {
+      element.click();
+    }
+    while (!front().textContent.includes(expected)) await painted();
     await painted();
     return performance.now() - started;
   },

@@ -5,6 +5,7 @@ mod hosts;
 mod job;
 mod table;
 mod wide;
+mod wide_window;
 mod window;
 
 use std::path::PathBuf;
@@ -21,14 +22,16 @@ enum Part {
     Alone,
     /// The window, beside an empty one
     Window,
-    /// Each feature at its usual size and at ten times that
+    /// Each feature of the command at its usual size and at ten times that
     Wide,
+    /// The same for the window
+    WideWindow,
 }
 
 #[derive(Parser)]
 #[command(name = "cargo xtask bench")]
 struct Arguments {
-    #[arg(default_values = ["peers", "window", "wide"])]
+    #[arg(default_values = ["peers", "window", "wide", "wide-window"])]
     parts: Vec<Part>,
     /// Each figure is the median of this many
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
@@ -48,6 +51,7 @@ async fn main() -> anyhow::Result<()> {
             Part::Peers => compare::run(&Host::ALL, runs.into(), tools.as_deref()).await?,
             Part::Window => window::run(runs.into()).await?,
             Part::Wide => wide::run(runs.into()).await?,
+            Part::WideWindow => wide_window::run().await?,
             Part::Alone => compare::run(&[Host::Berth], runs.into(), tools.as_deref()).await?,
         }
     }

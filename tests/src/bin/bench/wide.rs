@@ -1,4 +1,4 @@
-//! Each feature at its usual size and at ten times that, to show what grows faster than its work.
+//! Each feature of the command at its usual size and at ten times that, to show what grows faster than its work.
 
 use std::time::Instant;
 
@@ -6,20 +6,19 @@ use anyhow::{Result, ensure};
 use berth_tests::sandbox::Sandbox;
 use serde_json::json;
 
-use crate::hosts::{Host, entries, servers};
+use crate::hosts::{Host, Servers, entries, servers};
 use crate::job::{Call, Job, Measured, echoes, large_result};
 use crate::table::{self, figure, median, ms};
-use berth_tests::history::{add_conversation, store};
+use berth_tests::history::{add_conversation, markdown, store};
 
 pub async fn run(runs: usize) -> Result<()> {
-    table::heading("Ten times the size", &["Work", "N", "At N", "At 10 N"]);
+    table::heading("Ten times the size, in the command", &["Work", "N", "At N", "At 10 N"]);
     let turn = async |user: &mut Sandbox, job: Job, time: fn(&Measured) -> f64| -> Result<f64> {
         Ok(median(job.repeat(Host::Berth, user, runs).await?.iter().map(time)))
     };
     let launch = |one: &Measured| ms(one.launch);
     let step = |one: &Measured| ms(one.step);
     let job = |steps| Job { servers: servers(3, &[]), steps, ..Job::default() };
-    let with_tools = |count: usize| vec![("s0".to_owned(), vec!["--tools".to_owned(), count.to_string()])];
 
     row("Launch with N servers", 20, async |user, size| {
         turn(user, Job { servers: servers(size, &[]), ..Job::default() }, launch).await
@@ -50,9 +49,7 @@ pub async fn run(runs: usize) -> Result<()> {
     })
     .await?;
     row("A turn that writes, in a project of N files", 5000, async |user, size| {
-        for number in 0..size {
-            user.write(format!("src/{}/{number}.md", number / 25), berth_tests::history::markdown(number));
-        }
+        add_files(user, size);
         let arguments = json!({ "path": user.project().join("new.md"), "text": "Written" });
         let write = Call { tool: "write", arguments, expected: vec!["written".into()] };
         turn(user, job(vec![vec![write]]), |one| ms(one.step + one.ending)).await
@@ -89,7 +86,11 @@ pub async fn run(runs: usize) -> Result<()> {
     .await
 }
 
-async fn row(work: &str, size: usize, time: impl AsyncFn(&mut Sandbox, usize) -> Result<f64>) -> Result<()> {
+pub async fn row(
+    work: &str,
+    size: usize,
+    time: impl AsyncFn(&mut Sandbox, usize) -> Result<f64>,
+) -> Result<()> {
     let mut cells = vec![size.to_string()];
     for size in [size, size * 10] {
         cells.push(figure(time(&mut Sandbox::new(), size).await?, "ms"));
@@ -98,8 +99,18 @@ async fn row(work: &str, size: usize, time: impl AsyncFn(&mut Sandbox, usize) ->
     Ok(())
 }
 
+pub fn with_tools(count: usize) -> Servers {
+    vec![("s0".to_owned(), vec!["--tools".to_owned(), count.to_string()])]
+}
+
+pub fn add_files(user: &Sandbox, count: usize) {
+    for number in 0..count {
+        user.write(format!("src/{}/{number}.md", number / 25), markdown(number));
+    }
+}
+
 /// Each is about the server that is called, so that each has to be looked at.
-fn add_rules(user: &Sandbox, count: usize) -> Result<()> {
+pub fn add_rules(user: &Sandbox, count: usize) -> Result<()> {
     let store = store(user)?;
     for number in 0..count {
         let condition = json!({ "type": "urls_on", "host": format!("host-{number}.example") });

@@ -22,20 +22,24 @@ const SETTLING: Duration = Duration::from_secs(3);
 const IDLING: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy)]
-enum App {
+pub enum App {
     Berth,
     Empty,
+    /// With the renderer that Berth chooses, which takes less memory.
+    LeanEmpty,
 }
+
+const APPS: [App; 3] = [App::Berth, App::Empty, App::LeanEmpty];
 
 pub async fn run(runs: usize) -> Result<()> {
     let mut user = Sandbox::new();
     let desktop = Desktop::start(&mut user).await;
     let _model = set_up(&mut user).await?;
-    table::heading("The window", &["Work", "Berth", "Empty window", "Berth ÷ empty"]);
+    table::heading("The window", &["Work", "Berth", "Empty", "Berth ÷ empty", "Lean empty", "Berth ÷ lean"]);
 
-    let mut launches = [Vec::new(), Vec::new()];
+    let mut launches = APPS.map(|_| Vec::new());
     for _ in 0..=runs {
-        for app in [App::Berth, App::Empty] {
+        for app in APPS {
             let started = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs_f64() * 1000.0;
             let window = open(&desktop, &user, app).await;
             window.find(role("textbox", "Message")).await;
@@ -46,10 +50,15 @@ pub async fn run(runs: usize) -> Result<()> {
     let launches = launches.map(|mut times| median(times.split_off(1)));
     compare("Launch to a usable composer, with 1,000 conversations and 20 servers", launches, "ms");
 
-    let [berth, empty] =
-        [at_rest(&desktop, &user, App::Berth).await?, at_rest(&desktop, &user, App::Empty).await?];
-    compare("Memory then", [berth.memory_mib, empty.memory_mib], "MiB");
-    compare("Idle", [berth.percent_of_core, empty.percent_of_core], "% of a core");
+    let mut rests = Vec::new();
+    for app in APPS {
+        rests.push(at_rest(&desktop, &user, app).await?);
+    }
+    let each = |read: fn(&AtRest) -> f64| APPS.map(|app| read(&rests[app as usize]));
+    let [_, empty_mib, lean_mib] = each(|rest| rest.memory_mib);
+    compare("Memory then", each(|rest| rest.memory_mib), "MiB");
+    compare("Idle, with a blinking caret", each(|rest| rest.with_caret), "% of a core");
+    compare("Idle, without", each(|rest| rest.without_caret), "% of a core");
 
     let window = open(&desktop, &user, App::Berth).await;
     alone("Opening a conversation of 10,000 messages", open_long_chat(&window).await?);
@@ -59,7 +68,7 @@ pub async fn run(runs: usize) -> Result<()> {
     }
     alone("A frame while scrolling through it, a screen a frame, 95th percentile", percentile(frames, 95));
     sleep(SETTLING).await;
-    compare("Memory after that", [memory_mib(window.process_id()), empty.memory_mib], "MiB");
+    compare("Memory after that", [memory_mib(window.process_id()), empty_mib, lean_mib], "MiB");
     window.quit().await;
 
     let window = open(&desktop, &user, App::Berth).await;
@@ -92,15 +101,17 @@ async fn set_up(user: &mut Sandbox) -> Result<ScriptedModel> {
 fn command(user: &Sandbox, app: App) -> Command {
     let program = match app {
         App::Berth => "berth-desktop",
-        App::Empty => "examples/empty-window",
+        App::Empty | App::LeanEmpty => "examples/empty-window",
     };
     let mut command = user.command(built(program));
-    // Berth sets this itself, and it saves memory, so the empty window gets it too.
-    command.arg(user.project()).env("WEBKIT_DISABLE_DMABUF_RENDERER", "1");
+    command.arg(user.project());
+    if matches!(app, App::LeanEmpty) {
+        command.env("WEBKIT_DISABLE_DMABUF_RENDERER", "1");
+    }
     command
 }
 
-async fn open<'a>(desktop: &'a Desktop, user: &Sandbox, app: App) -> Window<'a> {
+pub async fn open<'a>(desktop: &'a Desktop, user: &Sandbox, app: App) -> Window<'a> {
     let window = desktop.open_undisturbed(command(user, app), SETTLING).await;
     window.evaluate(include_str!("../../../bench/page.js")).await;
     window
@@ -108,7 +119,9 @@ async fn open<'a>(desktop: &'a Desktop, user: &Sandbox, app: App) -> Window<'a> 
 
 struct AtRest {
     memory_mib: f64,
-    percent_of_core: f64,
+    /// Percent of a core.
+    with_caret: f64,
+    without_caret: f64,
 }
 
 /// With no driver attached.
@@ -119,18 +132,25 @@ async fn at_rest(desktop: &Desktop, user: &Sandbox, app: App) -> Result<AtRest> 
     let memory_mib = memory_mib(id);
     sleep(IDLING).await;
     let ticks = || own_processes(id).filter_map(|process| process.ticks()).sum::<u64>() as f64;
-    let before = ticks();
-    sleep(IDLING).await;
-    let percent_of_core = (ticks() - before) / IDLING.as_secs_f64();
-    desktop.xdotool("key alt+F4").await;
+    let idle = async || {
+        let before = ticks();
+        sleep(IDLING).await;
+        (ticks() - before) / IDLING.as_secs_f64()
+    };
+    let with_caret = idle().await;
+    // A click beside the text box takes the focus from it.
+    desktop.xdotool("getactivewindow mousemove --window %1 900 200 click 1").await;
+    sleep(SETTLING).await;
+    let without_caret = idle().await;
+    desktop.close_active_window().await;
     finish(child).await.success();
-    Ok(AtRest { memory_mib, percent_of_core })
+    Ok(AtRest { memory_mib, with_caret, without_caret })
 }
 
 async fn open_long_chat(window: &Window<'_>) -> Result<f64> {
     let title = window.find(text(LONG_CHAT).within(role("region", "Conversations"))).await;
     let arguments = vec![json!(title), json!(format!("Message {}.", MESSAGES - 1))];
-    number(window.client.execute("return bench.open(...arguments)", arguments).await?)
+    number(window.client.execute("return bench.time(...arguments)", arguments).await?)
 }
 
 async fn type_during_answer(desktop: &Desktop, window: &Window<'_>) -> Result<Vec<f64>> {
@@ -142,7 +162,7 @@ async fn type_during_answer(desktop: &Desktop, window: &Window<'_>) -> Result<Ve
     numbers(window.evaluate("return bench.keyTimes").await)
 }
 
-fn number(value: Value) -> Result<f64> {
+pub fn number(value: Value) -> Result<f64> {
     Ok(serde_json::from_value(value)?)
 }
 
@@ -150,11 +170,13 @@ fn numbers(value: Value) -> Result<Vec<f64>> {
     Ok(serde_json::from_value(value)?)
 }
 
-fn compare(work: &str, [berth, empty]: [f64; 2], unit: &str) {
-    let ratio = if empty > 0.0 { figure(berth / empty, "") } else { String::new() };
-    table::row(work, [figure(berth, unit), figure(empty, unit), ratio]);
+fn compare(work: &str, [berth, empties @ ..]: [f64; 3], unit: &str) {
+    let beside = |empty: f64| {
+        [figure(empty, unit), if empty > 0.0 { figure(berth / empty, "") } else { String::new() }]
+    };
+    table::row(work, [figure(berth, unit)].into_iter().chain(empties.into_iter().flat_map(beside)));
 }
 
 fn alone(work: &str, ms: f64) {
-    table::row(work, [figure(ms, "ms"), String::new(), String::new()]);
+    table::row(work, [figure(ms, "ms")].into_iter().chain(vec![String::new(); 4]));
 }
