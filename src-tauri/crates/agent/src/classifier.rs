@@ -87,7 +87,7 @@ impl Turn {
     }
 
     async fn consult(&self, request: Value) -> Result<Reply, AgentError> {
-        let failed = |error: ModelError| AgentError::ClassifierFailed { cause: error.into() };
+        let failed = |error: ModelError| AgentError::ClassifierFailed { cause: Box::new(error.into()) };
         let model = self.setup.classifier.as_ref().ok_or_else(|| failed(ModelError::NoModel))?;
         let messages = [Message::user(request.to_string())];
         let answering = model.complete(Prompt { system: SYSTEM, tools: &[], messages: &messages }, |_| {});

@@ -32,7 +32,7 @@ impl<'a> Drafter<'a> {
             Streamed::Retrying { attempt, delay_ms, cause } => {
                 self.discard();
                 self.retrying = true;
-                let (seconds, cause) = (delay_ms.div_ceil(1000), cause.clone().into());
+                let (seconds, cause) = (delay_ms.div_ceil(1000), Box::new(cause.clone().into()));
                 return self.journal.set_waiting(Some(AgentError::AskingAgain { attempt, seconds, cause }));
             }
         }

@@ -59,7 +59,7 @@ pub enum AgentError {
     #[error("Checking the calls with the Auto model.")]
     Classifying,
     #[error("Asking the model again in {seconds} s (retry {attempt}). {cause}")]
-    AskingAgain { attempt: u32, seconds: u64, cause: Problem },
+    AskingAgain { attempt: u32, seconds: u64, cause: Box<Problem> },
 
     // Why a call asks.
     #[error("This tool is not marked read-only, so it may change something.")]
@@ -86,7 +86,7 @@ pub enum AgentError {
     #[error("Auto got no clear verdict on this call, so it is yours to decide.")]
     ClassifierUnclear,
     #[error("Auto could not check this call. {cause}")]
-    ClassifierFailed { cause: Problem },
+    ClassifierFailed { cause: Box<Problem> },
 
     // Why a call did not run, or gave no result.
     #[error("No tool named {name} is available.")]
