@@ -2,16 +2,7 @@
 
 use std::env;
 
-/// Each gives way to a value that the user has set.
-const DEFAULTS: [(&str, &str); 4] = [
-    // The DMA-BUF renderer paints nothing on some drivers, and costs 60 MiB or more on the rest.
-    ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
-    // JavaScriptCore lets garbage grow with the machine's memory. These have it collect early and leave out
-    // its largest compiler, which saves 150 MiB while scrolling and slows no frame. They limit nothing.
-    ("JSC_forceRAMSize", "67108864"),
-    ("JSC_forceMiniVMMode", "1"),
-    ("JSC_useFTLJIT", "0"),
-];
+use crate::webkit_settings::DEFAULTS;
 
 /// Must come before any other thread starts.
 #[allow(unsafe_code)]

@@ -12,6 +12,8 @@ mod menu;
 mod notifications;
 mod theme;
 mod views;
+#[cfg(target_os = "linux")]
+mod webkit_settings;
 mod window;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -84,7 +84,7 @@ async fn respond(
     // `frame-src` also keeps the view from leaving for another address.
     let policy = format!(
         "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self'; \
-         frame-src {}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+         font-src 'self'; frame-src {}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
         origin(&view_host(label))
     );
     Some(

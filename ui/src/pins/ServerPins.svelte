@@ -24,8 +24,9 @@
   }
 
   async function setOptions(options: ServerOptions) {
+    const { id } = server;
     chosen = options;
-    await switching.enqueue(() => send({ type: "set_server_options", server: server.id, options }));
+    await switching.enqueue(() => send({ type: "set_server_options", server: id, options }));
     if (chosen === options) chosen = null;
   }
 </script>

@@ -23,13 +23,15 @@ export async function act(request: Request): Promise<boolean> {
 export class Task {
   busy = $state(false);
   problem = $state.raw<Problem | null>(null);
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue: Promise<void> = Promise.resolve();
 
   /** For controls that stay usable meanwhile: the work waits its turn, where `run` would drop it. */
-  enqueue(work: () => Promise<unknown>): Promise<boolean> {
-    const done = this.#queue.then(() => this.run(work));
-    this.#queue = done;
-    return done;
+  enqueue(work: () => Promise<unknown>): Promise<void> {
+    this.problem = null;
+    return (this.#queue = this.#queue.then(async () => {
+      const earlier = this.problem;
+      if (await this.run(work)) this.problem = earlier;
+    }));
   }
 
   /** Does nothing while earlier work is under way, so that a double click acts once. */

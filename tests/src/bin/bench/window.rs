@@ -15,6 +15,9 @@ use crate::job::{memory_mib, own_processes};
 use crate::table::{self, figure, median, percentile};
 use berth_tests::history::{add_conversation, markdown, store};
 
+#[path = "../../../../src-tauri/src/webkit_settings.rs"]
+mod webkit_settings;
+
 const MESSAGES: usize = 10_000;
 const LONG_CHAT: &str = "The long chat";
 /// Long enough for a launch to be over.
@@ -25,7 +28,7 @@ const IDLING: Duration = Duration::from_secs(10);
 pub enum App {
     Berth,
     Empty,
-    /// With the renderer that Berth chooses, which takes less memory.
+    /// With the settings that Berth gives WebKit, which take less memory.
     LeanEmpty,
 }
 
@@ -106,7 +109,7 @@ fn command(user: &Sandbox, app: App) -> Command {
     let mut command = user.command(built(program));
     command.arg(user.project());
     if matches!(app, App::LeanEmpty) {
-        command.env("WEBKIT_DISABLE_DMABUF_RENDERER", "1");
+        command.envs(webkit_settings::DEFAULTS);
     }
     command
 }
