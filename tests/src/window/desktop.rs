@@ -73,7 +73,7 @@ impl Desktop {
 
     /// The pixels come from the screen, because the driver's own screenshot never returns when it is attached.
     pub(super) async fn capture_window(&self, name: &str) {
-        let window = self.xdotool("getactivewindow").await;
+        let window = self.active_window().await;
         finish(spawn(self.screen_tool("capture", &screenshot_file(name)).arg(window))).await.success();
     }
 
@@ -103,6 +103,12 @@ impl Desktop {
     /// Moves the real pointer, presses real keys or finds windows, and gives what `xdotool` prints.
     pub async fn xdotool(&self, arguments: &str) -> String {
         self.run("xdotool", &arguments.split(' ').collect::<Vec<_>>()).await
+    }
+
+    /// Its id. For a moment after a window has closed, none is active.
+    pub async fn active_window(&self) -> String {
+        let id = wait_for("an active window", async || self.attempt("xdotool", &["getactivewindow"]).await);
+        id.await.trim().to_owned()
     }
 
     /// Waits for a window with this in its title, and gives it the focus.
@@ -162,7 +168,7 @@ impl Desktop {
 
     /// Drags a file or folder from another window, and lets go of it over the middle of the active one.
     pub async fn drop_on_window(&self, path: &Path) {
-        let window = self.xdotool("getactivewindow").await;
+        let window = self.active_window().await;
         let mut source = spawn(&mut self.screen_tool("drag", path));
         let mut reports = BufReader::new(source.stdout.take().expect("the output is piped")).lines();
         let shown = timeout(PATIENCE, reports.next_line()).await.expect("the drag source opens in time");

@@ -162,7 +162,8 @@ impl Window<'_> {
     }
 
     pub async fn resize(&self, width: u32, height: u32) {
-        self.desktop.xdotool(&format!("getactivewindow windowsize {width} {height}")).await;
+        let window = self.desktop.active_window().await;
+        self.desktop.xdotool(&format!("windowsize {window} {width} {height}")).await;
         wait_for("the page to take the new size", async || {
             (self.evaluate("return [innerWidth, innerHeight]").await == json!([width, height])).then_some(())
         })

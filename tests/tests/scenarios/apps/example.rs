@@ -45,6 +45,7 @@ async fn the_official_example_renders_and_its_button_calls_its_tool() {
     wait_for_focus(&desktop, &user, "Berth").await;
     window.screenshot("view-approval").await;
     window.click(button("Allow").within(approval())).await;
+    window.wait_until_gone(approval()).await;
 
     // Opening it again brings the same window back.
     window.click(button("Open view")).await;

@@ -71,6 +71,7 @@ async fn calls_open_to_progress_trees_images_and_diffs_and_answers_have_tables_a
     desktop.xdotool("key ctrl+v").await;
     wait_for_draft(&window, CODE).await;
     desktop.xdotool("key ctrl+a BackSpace").await;
+    wait_for_draft(&window, "").await;
 
     assert!(window.find_all(said("The garden is nearest.")).await.is_empty());
     press(&window, "Reasoning").await;
@@ -128,8 +129,7 @@ async fn a_long_answer_is_followed_only_from_the_bottom() {
     pause.release();
     until(&window, "list.textContent.includes('Second end.')").await;
     window.wait_until_gone(button("Stop")).await;
-    let below = "const list = document.querySelector('main section.scroll'); return list.scrollHeight - list.scrollTop - list.clientHeight";
-    assert!(window.evaluate(below).await.as_f64().unwrap() > 2000.0);
+    until(&window, "list.scrollHeight - list.scrollTop - list.clientHeight > 2000").await;
     window.click(button("Jump to latest")).await;
     until(&window, AT_END).await;
     window.quit().await;

@@ -77,7 +77,7 @@ async fn files_come_by_mention_drop_paste_and_picker_and_each_chats_draft_surviv
         .client
         .execute("return arguments[0].decode().then(() => arguments[0].naturalWidth)", vec![json!(shown)]);
     assert_eq!(width.await.unwrap(), 128);
-    assert_eq!(window.text_of(role("meter", "Context used")).await, "42%");
+    window.find(text("42%").within(role("meter", "Context used"))).await;
     window.screenshot("chat-sent").await;
 
     window.type_into(composer(), "For later").await;

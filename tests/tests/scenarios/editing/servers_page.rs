@@ -2,7 +2,7 @@
 
 use berth_tests::model::{Say, ScriptedModel};
 use berth_tests::peers::Peer;
-use berth_tests::sandbox::{Sandbox, wait_until};
+use berth_tests::sandbox::{Sandbox, wait_for, wait_until};
 use berth_tests::window::{Desktop, ENTER, Find, Window, button, label, role, text};
 use serde_json::json;
 
@@ -115,12 +115,8 @@ async fn a_pasted_server_is_added_edited_run_by_hand_switched_and_removed() {
     desktop.xdotool("key shift+Tab").await;
     window.find(role("region", "tea")).await;
     window.type_into(button("tea stdio"), ENTER).await;
-    assert_eq!(
-        window
-            .evaluate("return document.activeElement.contains(document.querySelector('[role=tablist]'))")
-            .await,
-        true
-    );
+    let entered = "return document.activeElement.contains(document.querySelector('[role=tablist]'))";
+    wait_for("the focus", async || (window.evaluate(entered).await == true).then_some(())).await;
 
     pick_from_menu(&window, "Remove").await;
     window.screenshot("remove").await;

@@ -61,7 +61,7 @@ async fn each_wait_and_each_empty_list_says_what_it_is() {
     window.screenshot("waiting-retry").await;
     let settings = user.home().join("berth/settings.toml");
     user.write(&settings, "language = \"zh\"\n");
-    let notice = window.text_of(said("再次请求模型")).await;
+    let notice = window.text_of(text("再次请求模型")).await;
     assert!(notice.contains("Too many requests") && !notice.contains("limiting"), "{notice}");
     user.write(&settings, "language = \"en\"\n");
     window.click(button("Stop")).await;

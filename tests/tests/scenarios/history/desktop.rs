@@ -117,6 +117,8 @@ async fn shortcuts_and_menus_run_commands_and_the_window_comes_back_dark_at_its_
     };
     desktop.xdotool("key ctrl+shift+b").await;
     has_menu_bar(true).await;
+    // Return must press no button of the page, if it comes before the menu has opened.
+    window.evaluate("document.activeElement.blur()").await;
     desktop.xdotool("key F10").await;
     // The menu takes no keys until it has opened.
     wait_for("the menu's first item to run", async || {

@@ -71,6 +71,7 @@ async fn one_click_lasts_past_a_restart_and_a_dead_grant_is_mended_from_the_chat
     window.screenshot("sign-in-dead-grant").await;
     window.click(button("Sign in").within(role("region", "Messages"))).await;
     Browser::default().visit(&opened(1).await).await;
+    window.wait_until_gone(button("needs sign-in")).await;
     window.find(button("Loaded 2 MCP tools")).await;
     send(&window, "Mended?").await;
     wait_for_answer(&window, "Step 8: You are ada").await;
@@ -80,6 +81,7 @@ async fn one_click_lasts_past_a_restart_and_a_dead_grant_is_mended_from_the_chat
     send(&window, "Again").await;
     wait_for_answer(&window, "Step 10: The user must sign in").await;
     window.click(button("Sign in").within(role("navigation", "Sidebar"))).await;
+    opened(2).await;
     window.click(button("Use a code instead")).await;
     window.find(button("Copy code")).await;
     window.screenshot("sign-in-device").await;
@@ -89,6 +91,7 @@ async fn one_click_lasts_past_a_restart_and_a_dead_grant_is_mended_from_the_chat
     let login = user.spawn(&["mcp", "login", "demo"]);
     Browser::default().visit(&opened(4).await).await;
     finish(login).await.success();
+    window.wait_until_gone(button("needs sign-in")).await;
     window.find(button("Loaded 2 MCP tools")).await;
     send(&window, "From the terminal?").await;
     window.find(said("Step 12: You are ada")).await;
