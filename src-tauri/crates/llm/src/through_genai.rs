@@ -1,5 +1,6 @@
 //! Has genai send a request and read its reply.
 
+use std::sync::LazyLock;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,9 @@ use genai::chat::ChatStreamEvent;
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
 use serde_json::Value;
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
 use tracing::Dispatch;
 
 use crate::failure::Failure;
@@ -87,7 +90,26 @@ pub(crate) async fn through_genai(
         }
     };
     // `select_all` polls a stream only when that stream was woken, so that a poll stands for a read.
-    Ok(futures::stream::select_all([futures::stream::poll_fn(next).boxed()]).boxed())
+    Ok(on_one_thread(futures::stream::select_all([futures::stream::poll_fn(next).boxed()]).boxed()))
+}
+
+/// genai reads on for as long as data is ready. If another thread served the connection, data could always be
+/// ready, and a poll would never return to have its [`Effort`] counted. A connection is served where it was opened.
+fn on_one_thread(source: Source) -> Source {
+    static READER: LazyLock<Runtime> = LazyLock::new(|| {
+        Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .expect("the system starts a thread")
+    });
+    let (sender, mut receiver) = futures::channel::mpsc::channel(0);
+    let reading = AbortOnDropHandle::new(READER.spawn(source.map(Ok).forward(sender)));
+    futures::stream::poll_fn(move |context| {
+        let _until_dropped = &reading;
+        receiver.poll_next_unpin(context)
+    })
+    .boxed()
 }
 
 fn failure_of(error: genai::Error) -> Failure {
