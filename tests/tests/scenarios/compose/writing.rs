@@ -78,6 +78,7 @@ async fn files_come_by_mention_drop_paste_and_picker_and_each_chats_draft_surviv
         .execute("return arguments[0].decode().then(() => arguments[0].naturalWidth)", vec![json!(shown)]);
     assert_eq!(width.await.unwrap(), 128);
     window.find(text("42%").within(role("meter", "Context used"))).await;
+    assert_eq!(window.text_of(role("meter", "Context used")).await, "42%");
     window.screenshot("chat-sent").await;
 
     window.type_into(composer(), "For later").await;
